@@ -1,0 +1,92 @@
+package dev.sluice.boot;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.MalformedURLException;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.security.ProtectionDomain;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.zip.ZipEntry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads the agent and its libraries from entries that no other loader takes for classes.
+ *
+ * <p>The jar stays open, so classes still load when the process has no descriptor left.
+ */
+final class PrivateLoader extends ClassLoader {
+  private static final String ROOT = "sluice-private/";
+
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final ProtectionDomain domain = PrivateLoader.class.getProtectionDomain();
+  private final URL location = domain.getCodeSource().getLocation();
+  private final JarFile jar;
+
+  PrivateLoader() throws IOException, URISyntaxException {
+    super("sluice", getPlatformClassLoader());
+    jar = new JarFile(new File(location.toURI()), false);
+    String version =
+        jar.getManifest().getMainAttributes().getValue(Attributes.Name.IMPLEMENTATION_VERSION);
+    definePackage("dev.sluice.boot", null, null, null, "Sluice", version, null, null);
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    // Own entries first: a copy of a bundled library on the boot class path must not win.
+    ZipEntry entry = name.startsWith("java.") ? null : entry(name.replace('.', '/') + ".class");
+    if (entry == null) {
+      return super.loadClass(name, resolve);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      if (loaded != null) {
+        return loaded;
+      }
+      try (InputStream in = jar.getInputStream(entry)) {
+        byte[] bytes = in.readAllBytes();
+        return defineClass(name, bytes, 0, bytes.length, domain);
+      } catch (IOException e) {
+        throw new ClassNotFoundException(name, e);
+      }
+    }
+  }
+
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    ZipEntry entry = entry(name);
+    try {
+      return entry == null ? super.getResourceAsStream(name) : jar.getInputStream(entry);
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  @Override
+  protected @Nullable URL findResource(String name) {
+    ZipEntry entry = entry(name);
+    try {
+      return entry == null ? null : new URL("jar:" + location + "!/" + entry.getName());
+    } catch (MalformedURLException e) {
+      return null;
+    }
+  }
+
+  @Override
+  protected Enumeration<URL> findResources(String name) {
+    URL found = findResource(name);
+    return Collections.enumeration(found == null ? List.of() : List.of(found));
+  }
+
+  private @Nullable ZipEntry entry(String name) {
+    return jar.getEntry(ROOT + (name.endsWith(".class") ? name + "data" : name));
+  }
+}
