@@ -1,0 +1,52 @@
+package dev.sluice.settings;
+
+import org.jspecify.annotations.Nullable;
+
+/** The table of settings. A new one takes a row here, an accessor, and a row in the manual. */
+enum Key {
+  CONFIG(Scope.PROCESS, "config", Syntax.PATH, null),
+  MODE(Scope.PROCESS, "mode", Syntax.MODE, "enforce"),
+  DESCRIPTOR_LIMIT(Scope.PROCESS, "descriptors.limit", Syntax.COUNT_FROM_ONE, "auto"),
+  REQUEST_GC(Scope.PROCESS, "leak.request-gc", Syntax.BOOLEAN, "true"),
+  DISABLED_LIBRARIES(Scope.PROCESS, "libraries.disabled", Syntax.NAMES, "none"),
+
+  LIMIT(Scope.RESOURCE, "limit", Syntax.LIMIT, "auto"),
+  QUEUE(Scope.RESOURCE, "queue", Syntax.COUNT_FROM_ZERO, "auto"),
+  MAX_WAIT(Scope.RESOURCE, "max-wait", Syntax.WAIT, "auto"),
+  RESERVE(Scope.RESOURCE, "reserve", Syntax.COUNT_FROM_ZERO, "auto"),
+  WARN_AFTER(Scope.RESOURCE, "leak.warn-after", Syntax.AGE, "60s"),
+  RECLAIM(Scope.RESOURCE, "leak.reclaim", Syntax.BOOLEAN, "true"),
+
+  MATCH(Scope.RULE, "match", Syntax.MATCH, null);
+
+  /** Where a setting may stand. */
+  enum Scope {
+    /** Straight under {@code sluice.}. */
+    PROCESS,
+    /** Under a kind or a rule. */
+    RESOURCE,
+    /** Under a rule only. */
+    RULE
+  }
+
+  static final String PREFIX = "sluice.";
+  static final String RULE_PREFIX = PREFIX + "rule.";
+
+  final Scope scope;
+  final String label;
+  final Syntax syntax;
+
+  /** The default, as a user would write it. */
+  final @Nullable String defaultText;
+
+  Key(Scope scope, String label, Syntax syntax, @Nullable String defaultText) {
+    this.scope = scope;
+    this.label = label;
+    this.syntax = syntax;
+    this.defaultText = defaultText;
+  }
+
+  static String rulePrefix(String rule) {
+    return RULE_PREFIX + rule + ".";
+  }
+}

@@ -1,0 +1,40 @@
+package dev.sluice.settings;
+
+/**
+ * What applies to one resource.
+ *
+ * @param limit permits: from 1, {@link #AUTO} or {@link #UNLIMITED}
+ * @param queue waiters: from 0, or {@link #AUTO}
+ * @param maxWaitNanos the bound on waiting: from 0, {@link #AUTO} or {@link #FOREVER}
+ * @param reserve permits kept for calls that already hold one: from 0, or {@link #AUTO}; it is not
+ *     checked against the limit, which may be known only at run time
+ * @param warnAfterNanos the age at which a held permit is reported: from 1, or {@link #FOREVER}
+ * @param reclaim whether proven leaks are recovered
+ * @param keyPrefix the start of the keys that have the last word on this resource
+ */
+public record Policy(
+    int limit,
+    int queue,
+    long maxWaitNanos,
+    int reserve,
+    long warnAfterNanos,
+    boolean reclaim,
+    String keyPrefix) {
+
+  /** Left to Sluice. */
+  public static final int AUTO = -1;
+
+  /** {@code limit=off}. */
+  public static final int UNLIMITED = Integer.MAX_VALUE;
+
+  /** {@code max-wait=forever} and {@code leak.warn-after=off}. */
+  public static final long FOREVER = Long.MAX_VALUE;
+
+  /**
+   * Returns the full key that changes a setting such as {@code limit} for this resource: that of
+   * the longest matching rule, or else that of its kind.
+   */
+  public String key(String setting) {
+    return keyPrefix + setting;
+  }
+}

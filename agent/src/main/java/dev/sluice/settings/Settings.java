@@ -1,0 +1,116 @@
+package dev.sluice.settings;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One reading of the settings. Immutable. */
+public final class Settings {
+  private final Map<String, Value> values;
+  private final List<Rule> rules;
+  private final List<String> errors;
+  private final List<String> warnings;
+
+  Settings(
+      Map<String, Value> values, List<Rule> rules, List<String> errors, List<String> warnings) {
+    this.values = Map.copyOf(values);
+    this.rules = List.copyOf(rules);
+    this.errors = errors;
+    this.warnings = warnings;
+  }
+
+  /**
+   * Reads, highest first, the agent arguments, system properties, environment and the file that one
+   * of those names. Bad input is never thrown: it is listed in {@link #errors} and counts as unset.
+   */
+  public static Settings read(
+      @Nullable String agentArguments, Properties system, Map<String, String> environment) {
+    return new SettingsReader()
+        .read(agentArguments == null ? "" : agentArguments, system, environment);
+  }
+
+  /** Reads agent arguments, with no system properties or environment. */
+  public static Settings of(@Nullable String agentArguments) {
+    return read(agentArguments, new Properties(), Map.of());
+  }
+
+  /** Returns a line for each bad value: its key, where it was set, and what was expected. */
+  public List<String> errors() {
+    return errors;
+  }
+
+  /** Returns a line for each thing that was ignored. */
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  public Mode mode() {
+    return (Mode) get(Key.MODE);
+  }
+
+  /** Returns the open descriptors at which outbound calls wait, or {@link Policy#AUTO}. */
+  public int descriptorLimit() {
+    return (Integer) get(Key.DESCRIPTOR_LIMIT);
+  }
+
+  /** Returns whether Sluice may ask for a garbage collection to prove a leak. */
+  public boolean requestGc() {
+    return (Boolean) get(Key.REQUEST_GC);
+  }
+
+  /** Returns the libraries to leave alone, in lower case. */
+  @SuppressWarnings("unchecked") // Syntax.NAMES yields a Set<String>.
+  public Set<String> disabledLibraries() {
+    return (Set<String>) get(Key.DISABLED_LIBRARIES);
+  }
+
+  /**
+   * Returns what applies to a resource. Each setting comes from the longest matching rule that sets
+   * it, or else from the kind. This tries every rule, so keep the result.
+   */
+  public Policy policy(Kind kind, String resourceName) {
+    List<String> prefixes = new ArrayList<>();
+    for (Rule rule : rules) {
+      if (rule.match().matches(resourceName)) {
+        prefixes.add(Key.rulePrefix(rule.name()));
+      }
+    }
+    prefixes.add(kind.keyPrefix());
+    return new Policy(
+        (Integer) get(Key.LIMIT, prefixes),
+        (Integer) get(Key.QUEUE, prefixes),
+        (Long) get(Key.MAX_WAIT, prefixes),
+        (Integer) get(Key.RESERVE, prefixes),
+        (Long) get(Key.WARN_AFTER, prefixes),
+        (Boolean) get(Key.RECLAIM, prefixes),
+        prefixes.get(0));
+  }
+
+  /** Returns where the value in effect for a full key was set, or {@code default}. */
+  public String source(String fullKey) {
+    Value value = values.get(fullKey);
+    return value == null ? "default" : Text.printable(value.source());
+  }
+
+  private Object get(Key key) {
+    return get(key, List.of(Key.PREFIX));
+  }
+
+  private Object get(Key key, List<String> prefixes) {
+    for (String prefix : prefixes) {
+      Value value = values.get(prefix + key.label);
+      if (value != null) {
+        return value.parsed();
+      }
+    }
+    try {
+      return key.syntax.parse(Objects.requireNonNull(key.defaultText));
+    } catch (BadValue e) {
+      throw new AssertionError("bad default for " + key.label, e);
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package dev.sluice.settings;
+
+import dev.sluice.settings.KeyNames.Target;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Checks what the four sources say and lays them over one another. Good for one reading. */
+final class SettingsReader {
+  static final int LONGEST_VALUE = 4096;
+  static final int MOST_UNKNOWN_KEYS = 20;
+
+  private static final String CONFIG = Key.PREFIX + Key.CONFIG.label;
+  private static final int MOST_EDITS_IN_A_TYPO = 3;
+
+  private final Problems problems = new Problems();
+  private final KeyNames names = new KeyNames();
+  private final Map<String, Value> values = new HashMap<>();
+
+  /** Where each rule was first seen. */
+  private final Map<String, String> ruleSources = new TreeMap<>();
+
+  /** The full keys that were given a value, good or bad. */
+  private final Set<String> written = new HashSet<>();
+
+  private int unknownKeys;
+
+  Settings read(String agentArguments, Properties system, Map<String, String> environment) {
+    List<Assignment> arguments = Assignment.ofArguments(agentArguments, problems);
+    List<Assignment> properties = Assignment.ofSystem(system);
+    List<Assignment> variables = Assignment.ofEnvironment(environment);
+    List<Assignment> file = readFile(List.of(variables, properties, arguments));
+
+    names.learnRules(file);
+    names.learnRules(properties);
+    names.learnRules(arguments);
+    for (List<Assignment> source : List.of(file, variables, properties, arguments)) {
+      apply(source);
+    }
+    List<Rule> rules = rules();
+    return new Settings(values, rules, problems.errors(), problems.warnings());
+  }
+
+  /** Reads the file that the last of the given sources to name one names. */
+  private List<Assignment> readFile(List<List<Assignment>> sources) {
+    Target target = new Target(CONFIG, Key.CONFIG, null);
+    for (List<Assignment> source : sources) {
+      for (Assignment assignment : source) {
+        if (assignment.key().equals(CONFIG) || assignment.key().equals(KeyNames.variable(CONFIG))) {
+          set(target, assignment);
+        }
+      }
+    }
+    Value config = values.get(CONFIG);
+    if (config == null) {
+      return List.of();
+    }
+    List<Assignment> assignments = new ArrayList<>();
+    try {
+      for (Assignment assignment : SettingsFile.read((String) config.parsed())) {
+        if (assignment.key().equals(CONFIG)) {
+          warn(CONFIG, assignment.source(), "ignored, as one file cannot name another");
+        } else {
+          assignments.add(assignment);
+        }
+      }
+    } catch (BadValue e) {
+      problems.error(Problems.about(CONFIG, config.source(), e.reason));
+    }
+    return assignments;
+  }
+
+  private void apply(List<Assignment> source) {
+    Map<String, String> earlier = new HashMap<>();
+    for (Assignment assignment : source) {
+      List<Target> targets = names.find(assignment);
+      if (targets.isEmpty()) {
+        warnOfUnknown(assignment);
+      }
+      for (Target target : targets) {
+        String text = Text.trim(assignment.text());
+        String before = text.isEmpty() ? null : earlier.put(target.fullKey(), text);
+        if (before != null && !before.equals(text)) {
+          warn(target.fullKey(), assignment.source(), "set more than once; the last value counts");
+        }
+        set(target, assignment);
+      }
+    }
+  }
+
+  private void set(Target target, Assignment assignment) {
+    String text = Text.trim(assignment.text());
+    // What a template leaves behind when its variable is not set.
+    if (text.isEmpty()) {
+      return;
+    }
+    written.add(target.fullKey());
+    String rule = target.rule();
+    if (rule != null) {
+      ruleSources.putIfAbsent(rule, assignment.source());
+    }
+    try {
+      values.put(target.fullKey(), new Value(parse(target.key(), text), assignment.source()));
+    } catch (BadValue e) {
+      problems.error(Problems.about(target.fullKey(), assignment.source(), e.reason));
+    }
+  }
+
+  private static Object parse(Key key, String text) throws BadValue {
+    if (text.length() > LONGEST_VALUE) {
+      throw key.syntax.refusal("the value is longer than " + LONGEST_VALUE + " characters");
+    }
+    if (text.indexOf('\uFFFD') >= 0) {
+      throw key.syntax.refusal("the value has bytes that could not be read as UTF-8");
+    }
+    return key.syntax.parse(text);
+  }
+
+  private void warnOfUnknown(Assignment assignment) {
+    if (++unknownKeys > MOST_UNKNOWN_KEYS) {
+      problems.warning(
+          "more than " + MOST_UNKNOWN_KEYS + " keys are unknown; the rest go unlisted");
+      return;
+    }
+    String name = Text.leadingName(assignment.key());
+    boolean prefixed = KeyNames.variable(name).startsWith(KeyNames.VARIABLE_PREFIX);
+    String nearest = names.nearest(name);
+    if (!prefixed && !isTypo(name, nearest)) {
+      nearest = names.nearest(Key.PREFIX + name);
+    }
+    if (assignment.stray() && !isTypo(name, nearest) && !isTypo(Key.PREFIX + name, nearest)) {
+      problems.warning(
+          assignment.source().equals(Assignment.ARGUMENT)
+              ? "an unknown agent argument after a URL is ignored; put URLs with commas in the file"
+              : assignment.source() + ": keys that do not start with sluice. are ignored");
+      return;
+    }
+    warn(
+        name.length() < assignment.key().length() ? name + "..." : name,
+        assignment.inEnvironment() ? "environment variable" : assignment.source(),
+        "unknown key, ignored; the nearest known one is "
+            + (assignment.inEnvironment() ? KeyNames.variable(nearest) : nearest));
+  }
+
+  private static boolean isTypo(String name, String known) {
+    return KeyNames.distance(name, known) <= MOST_EDITS_IN_A_TYPO;
+  }
+
+  private List<Rule> rules() {
+    List<Rule> rules = new ArrayList<>();
+    for (Map.Entry<String, String> rule : ruleSources.entrySet()) {
+      String key = Key.rulePrefix(rule.getKey()) + Key.MATCH.label;
+      Value match = values.get(key);
+      if (match != null) {
+        rules.add(new Rule(rule.getKey(), (Match) match.parsed()));
+      } else if (!written.contains(key)) {
+        warn(Key.RULE_PREFIX + rule.getKey(), rule.getValue(), "ignored until " + key + " is set");
+      }
+    }
+    Collections.sort(rules);
+    return rules;
+  }
+
+  private void warn(String key, String source, String problem) {
+    problems.warning(Problems.about(key, source, problem));
+  }
+}

@@ -1,0 +1,4 @@
+package dev.sluice.settings;
+
+/** A value that passed its check, and where it was set. */
+record Value(Object parsed, String source) {}
