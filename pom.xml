@@ -13,6 +13,7 @@
 
   <modules>
     <module>agent</module>
+    <module>src/it</module>
   </modules>
 
   <properties>

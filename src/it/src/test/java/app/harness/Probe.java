@@ -1,0 +1,32 @@
+package app.harness;
+
+import app.support.Program;
+import app.support.Tasks;
+import java.io.InputStream;
+import java.net.URI;
+
+/** Exercises the harness itself. */
+public final class Probe {
+  public static void main(String[] args) throws Exception {
+    Program.serve(new Probe());
+  }
+
+  public void locate(String className) {
+    Program.figure(
+        "location", ClassLoader.getSystemResource(className.replace('.', '/') + ".class"));
+  }
+
+  public void complain(String line) {
+    System.err.println(line.replace("|", System.lineSeparator()));
+  }
+
+  public void fetch(String url, int count) throws Exception {
+    Tasks.burst(
+        count,
+        () -> {
+          try (InputStream body = URI.create(url).toURL().openStream()) {
+            body.readAllBytes();
+          }
+        });
+  }
+}

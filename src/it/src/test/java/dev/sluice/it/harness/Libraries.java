@@ -1,0 +1,52 @@
+package dev.sluice.it.harness;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jboss.shrinkwrap.resolver.api.maven.Maven;
+
+/** Turns Maven coordinates into jars, through the user's own repositories and settings. */
+public final class Libraries {
+  public static final String H2 = "com.h2database:h2";
+  public static final String HIKARI = "com.zaxxer:HikariCP";
+
+  private static final Map<String, String> pinned = new ConcurrentHashMap<>();
+  private static final Map<List<String>, List<Path>> resolved = new ConcurrentHashMap<>();
+
+  private Libraries() {}
+
+  /**
+   * The jars of these libraries and of what they depend on. Each is {@code group:artifact:version},
+   * or {@code group:artifact} for the version in this module's pom.
+   */
+  public static List<Path> jars(String... coordinates) {
+    if (coordinates.length == 0) {
+      return List.of();
+    }
+    return resolved.computeIfAbsent(
+        Arrays.stream(coordinates).map(Libraries::withVersion).toList(),
+        all ->
+            Arrays.stream(Maven.resolver().resolve(all).withTransitivity().asFile())
+                .map(File::toPath)
+                .toList());
+  }
+
+  private static String withVersion(String coordinate) {
+    if (coordinate.indexOf(':') != coordinate.lastIndexOf(':')) {
+      return coordinate;
+    }
+    return pinned.computeIfAbsent(
+        coordinate,
+        name ->
+            Maven.resolver()
+                .loadPomFromFile("pom.xml")
+                .resolve(name)
+                .withoutTransitivity()
+                .asSingleResolvedArtifact()
+                .getCoordinate()
+                .toCanonicalForm());
+  }
+}
