@@ -36,13 +36,14 @@ record Assignment(String key, String text, String source, boolean stray) {
     }
     List<Assignment> assignments = new ArrayList<>();
     boolean afterUrl = false;
+    boolean matchMayBeSecret = arguments.contains("@") || arguments.contains("?");
     for (StringBuilder pair : pairs) {
       int equals = pair.indexOf("=");
       String key = Text.trim(pair.substring(0, equals));
       String fullKey = key.startsWith(Key.PREFIX) ? key : Key.PREFIX + key;
       // A comma in a URL's password or query makes the rest of it look like another argument.
       assignments.add(new Assignment(fullKey, pair.substring(equals + 1), ARGUMENT, afterUrl));
-      afterUrl |= pair.indexOf("://") >= 0;
+      afterUrl |= pair.indexOf("://") >= 0 && (matchMayBeSecret || !key.endsWith(Key.MATCH.label));
     }
     return assignments;
   }

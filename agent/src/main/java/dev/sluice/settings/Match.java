@@ -31,7 +31,7 @@ final class Match {
       return new Match(POOL + text.substring(POOL.length()), null);
     }
     Address address = Address.parse(text);
-    String pattern = address == null ? text : address.name();
+    String pattern = address == null ? withoutTrailingSlash(text) : address.name();
     if (!startsLikeAName(pattern) || STARTS.contains(pattern)) {
       throw Syntax.MATCH.refusal();
     }
@@ -45,6 +45,10 @@ final class Match {
       address.check();
     }
     return new Match(pattern, address);
+  }
+
+  private static String withoutTrailingSlash(String text) {
+    return text.endsWith("/") ? text.substring(0, text.length() - 1) : text;
   }
 
   private static boolean startsLikeAName(String pattern) {
@@ -71,8 +75,13 @@ final class Match {
     if (named == null) {
       return glob(pattern, name);
     }
-    // Such as *.example.com, which leaves the port out.
-    return glob(pattern, named.name()) || glob(pattern, named.scheme + "://" + named.host);
+    // A pattern such as *.example.com may leave out the port, the database or both.
+    String host = named.scheme + "://" + named.host;
+    String lowerCase = pattern.toLowerCase(Locale.ROOT);
+    return glob(pattern, named.name())
+        || glob(pattern, host + named.path)
+        || glob(lowerCase, host + ":" + named.port)
+        || glob(lowerCase, host);
   }
 
   /** Takes each literal piece at its first occurrence, so there is nothing to backtrack over. */
@@ -107,10 +116,7 @@ final class Match {
       if (mark < 0) {
         return null;
       }
-      String rest = text.substring(mark + 3);
-      if (rest.endsWith("/")) {
-        rest = rest.substring(0, rest.length() - 1);
-      }
+      String rest = withoutTrailingSlash(text.substring(mark + 3));
       int slash = rest.indexOf('/');
       String authority = (slash < 0 ? rest : rest.substring(0, slash)).toLowerCase(Locale.ROOT);
       int colon = authority.lastIndexOf(':');

@@ -17,7 +17,6 @@ final class SettingsReader {
   static final int MOST_UNKNOWN_KEYS = 20;
 
   private static final String CONFIG = Key.PREFIX + Key.CONFIG.label;
-  private static final int MOST_EDITS_IN_A_TYPO = 3;
 
   private final Problems problems = new Problems();
   private final KeyNames names = new KeyNames();
@@ -148,8 +147,10 @@ final class SettingsReader {
             + (assignment.inEnvironment() ? KeyNames.variable(nearest) : nearest));
   }
 
+  /** Allows one edit in four characters after the prefix, so what passes is plainly our key. */
   private static boolean isTypo(String name, String known) {
-    return KeyNames.distance(name, known) <= MOST_EDITS_IN_A_TYPO;
+    return KeyNames.distance(name, known)
+        <= Math.min(3, (known.length() - Key.PREFIX.length()) / 4);
   }
 
   private List<Rule> rules() {
