@@ -1,5 +1,6 @@
 package dev.sluice.settings;
 
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,8 @@ final class Match {
   }
 
   /** Parses a pattern, refusing the ones that no name can match. */
-  static Match parse(String text) throws BadValue {
+  static Match parse(String written) throws BadValue {
+    String text = composed(written);
     if (text.contains(" #") || text.contains("\t#")) {
       throw new BadValue("a comment needs a line of its own");
     }
@@ -47,6 +49,11 @@ final class Match {
     return new Match(pattern, address);
   }
 
+  /** An accented letter has two encodings that look the same. */
+  private static String composed(String text) {
+    return Normalizer.normalize(text, Normalizer.Form.NFC);
+  }
+
   private static String withoutTrailingSlash(String text) {
     return text.endsWith("/") ? text.substring(0, text.length() - 1) : text;
   }
@@ -67,7 +74,8 @@ final class Match {
     return pattern.length();
   }
 
-  boolean matches(String name) {
+  boolean matches(String resourceName) {
+    String name = composed(resourceName);
     Address named = name.startsWith(POOL) ? null : Address.parse(name);
     if (address != null) {
       return named != null && address.covers(named);

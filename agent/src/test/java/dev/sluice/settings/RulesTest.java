@@ -14,6 +14,8 @@ class RulesTest {
     "pool:orders, pool:orders, true",
     "pool:orders, pool:orders-2, false",
     "pool:app@eu (1)?, pool:app@eu (1)?, true",
+    "pool:cafe\u0301, pool:café, true",
+    "pool:café, pool:cafe\u0301, true",
     "pool:a.c, pool:abc, false",
     "HTTPS://API.Example.com/, https://api.example.com:443, true",
     "https://api.example.com:443, https://api.example.com:4430, false",
