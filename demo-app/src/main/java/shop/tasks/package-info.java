@@ -1,0 +1,5 @@
+/** Starting tasks, joining them and counting how they ended. */
+@NullMarked
+package shop.tasks;
+
+import org.jspecify.annotations.NullMarked;
