@@ -183,5 +183,12 @@
         </plugins>
       </build>
     </profile>
+    <!-- Adds the applications that only the tests of src/it's profile "full" run. -->
+    <profile>
+      <id>full</id>
+      <modules>
+        <module>src/it-apps/spring-boot</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

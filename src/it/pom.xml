@@ -19,6 +19,8 @@
     <it.agent>${project.basedir}/../../agent/target/sluice-agent.jar</it.agent>
     <it.full>false</it.full>
     <it.excludedTags>full</it.excludedTags>
+    <!-- The module of the fat jar that the tests run. Only "full" has one; the parent stands in. -->
+    <it.application>sluice-parent</it.application>
   </properties>
 
   <dependencies>
@@ -69,9 +71,27 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <version>7.4.15.Final</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jooq</groupId>
+      <artifactId>jooq</artifactId>
+      <version>3.19.40</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
       <version>3.5.11</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mybatis</groupId>
+      <artifactId>mybatis</artifactId>
+      <version>3.5.19</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -84,6 +104,12 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
       <version>${slf4j.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <version>7.0.11</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -128,6 +154,7 @@
       <properties>
         <it.full>true</it.full>
         <it.excludedTags/>
+        <it.application>sluice-it-spring-boot</it.application>
       </properties>
     </profile>
     <!-- Orders the reactor. A single test (-Dit.test) may run on the jar that was built last. -->
@@ -145,6 +172,19 @@
           <version>${project.version}</version>
           <type>pom</type>
           <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.sluice</groupId>
+          <artifactId>${it.application}</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
       </dependencies>
     </profile>
