@@ -1,0 +1,55 @@
+package dev.sluice.gate;
+
+import org.jspecify.annotations.Nullable;
+
+/** A place in one gate's line, used once. A subclass says how its owner is woken. */
+public abstract class Waiter {
+  public static final long NO_DEADLINE = Long.MAX_VALUE;
+
+  final long arrived;
+  final long deadline;
+  final Patience patience;
+  final int depth;
+
+  // Guarded by the gate's lock.
+  @Nullable Lane lane;
+  @Nullable Waiter previous;
+  @Nullable Waiter next;
+  long serial;
+
+  volatile @Nullable Object outcome;
+
+  /**
+   * Times are nanoseconds on the clock that drives {@link Gate#tick}.
+   *
+   * @param depth how many permits, of any gate, the caller already holds
+   */
+  protected Waiter(long arrived, Patience patience, long deadline, int depth) {
+    this.arrived = arrived;
+    this.patience = patience;
+    this.deadline = deadline;
+    this.depth = depth;
+  }
+
+  /**
+   * Called once there is a permit or a refusal, on whichever thread decided it and outside the
+   * gate's lock. It must only signal: never block, throw or run the application's code.
+   */
+  protected abstract void wake();
+
+  public final @Nullable Permit permit() {
+    return outcome instanceof Permit permit ? permit : null;
+  }
+
+  public final @Nullable Refusal refusal() {
+    return outcome instanceof Refusal refusal ? refusal : null;
+  }
+
+  public final boolean isDecided() {
+    return outcome != null;
+  }
+
+  final boolean hasOutlastedPatience(long now) {
+    return now - arrived > patience.nanos();
+  }
+}
