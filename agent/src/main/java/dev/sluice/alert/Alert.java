@@ -1,0 +1,32 @@
+package dev.sluice.alert;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something an operator should know. Holds only text, none of it secret.
+ *
+ * @param count how many events this stands for; above 1 where repeats were folded
+ * @param site the application's frame, if the alert is about one
+ * @param details further lines, such as who holds the permits
+ * @param stack the whole stack of the site; empty once it has been shown
+ */
+public record Alert(
+    Instant time,
+    Kind kind,
+    String resource,
+    String message,
+    long count,
+    @Nullable String site,
+    List<String> details,
+    List<String> stack) {
+
+  /** The names are part of the public contract. */
+  public enum Kind {
+    LEAK,
+    HELD,
+    DEADLOCK,
+    SATURATED
+  }
+}

@@ -1,0 +1,171 @@
+package dev.sluice.alert;
+
+import dev.sluice.support.Clock;
+import dev.sluice.support.Text;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns events into alerts, folding repeats into counts.
+ *
+ * <p>The first event of a topic at a call site is reported at once with its stack. Repeats are
+ * summed up after 10 s, and then at doubling intervals for as long as they go on.
+ */
+public final class Alerts {
+  static final int MOST_FOLDS = 1000;
+  private static final int MOST_RESOURCES_NAMED = 10;
+  private static final long FIRST_INTERVAL = 10 * Clock.SECOND;
+  private static final long LONGEST_INTERVAL = 600 * Clock.SECOND;
+
+  private final Clock clock;
+  private final Consumer<Alert> outlet;
+
+  /** In order of last use. Guarded by this. */
+  private final Map<List<Object>, Fold> folds = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** The outlet must not block. */
+  public Alerts(Clock clock, Consumer<Alert> outlet) {
+    this.clock = clock;
+    this.outlet = outlet;
+  }
+
+  /**
+   * Reports an event, or counts it as a repeat.
+   *
+   * @param topic a fixed plural phrase that names such events in a summary, as in "3 more leaks"
+   * @param text the message and then any details; not asked for when the event is only counted
+   */
+  public void raise(
+      Alert.Kind kind,
+      String topic,
+      String resource,
+      @Nullable CallSite site,
+      Supplier<List<String>> text) {
+    List<Object> key = List.of(kind, topic, site == null ? List.of() : site.identity());
+    boolean first;
+    Fold fold;
+    synchronized (this) {
+      fold = folds.get(key);
+      first = fold == null;
+      if (fold == null) {
+        fold = new Fold(kind, topic, site == null ? null : CallSite.describe(site));
+        remember(key, fold);
+      }
+      if (!fold.count(resource, clock.now())) {
+        return;
+      }
+    }
+    List<String> lines = text.get();
+    outlet.accept(
+        new Alert(
+            Instant.now(),
+            kind,
+            resource,
+            lines.get(0),
+            1,
+            fold.site,
+            List.copyOf(lines.subList(1, lines.size())),
+            first && site != null
+                ? site.stack().stream().map(Frames::describe).toList()
+                : List.of()));
+  }
+
+  /** Reports the counts that are due. */
+  public void summarize() {
+    summarize(clock.now());
+  }
+
+  /** Reports every count not yet reported. */
+  public void flush() {
+    summarize(Long.MAX_VALUE);
+  }
+
+  private synchronized void summarize(long dueBy) {
+    for (Fold fold : folds.values()) {
+      if (fold.due <= dueBy) {
+        fold.summarize();
+      }
+    }
+  }
+
+  private void remember(List<Object> key, Fold fold) {
+    if (folds.size() == MOST_FOLDS) {
+      var eldest = folds.values().iterator();
+      eldest.next().summarize();
+      eldest.remove();
+    }
+    folds.put(key, fold);
+  }
+
+  /** The events of one topic at one call site. Guarded by the enclosing object. */
+  private final class Fold {
+    private final Alert.Kind kind;
+    private final String topic;
+    private final @Nullable String site;
+    private final Set<String> named = new HashSet<>();
+    private String latestResource = "";
+    private boolean severalResources;
+    private long total;
+    private long unreported;
+    private long interval = FIRST_INTERVAL;
+    private long due;
+
+    Fold(Alert.Kind kind, String topic, @Nullable String site) {
+      this.kind = kind;
+      this.topic = topic;
+      this.site = site;
+    }
+
+    /** Returns true if the event is news: the first for its resource since things were quiet. */
+    boolean count(String resource, long now) {
+      total++;
+      if (named.isEmpty()) {
+        due = now + interval;
+      }
+      if (named.size() < MOST_RESOURCES_NAMED && named.add(resource)) {
+        return true;
+      }
+      severalResources = unreported > 0 && (severalResources || !resource.equals(latestResource));
+      latestResource = resource;
+      unreported++;
+      return false;
+    }
+
+    void summarize() {
+      if (unreported == 0) {
+        named.clear();
+        interval = FIRST_INTERVAL;
+        return;
+      }
+      String message =
+          topic
+              + ": "
+              + unreported
+              + " more"
+              + (severalResources ? ", here and on other resources" : "")
+              + " ("
+              + Text.count(total, "time")
+              + " in all)";
+      outlet.accept(
+          new Alert(
+              Instant.now(),
+              kind,
+              latestResource,
+              message,
+              unreported,
+              site,
+              List.of(),
+              List.of()));
+      unreported = 0;
+      interval = Math.min(2 * interval, LONGEST_INTERVAL);
+      due = clock.now() + interval;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.sluice.alert;
+
+import dev.sluice.support.Text;
+
+/** Writes to standard error directly: touching a logging framework could configure it too early. */
+public final class Console {
+  private Console() {}
+
+  public static void say(String line) {
+    System.err.println("[sluice] " + Text.oneLine(line));
+  }
+
+  public static void print(Alert alert) {
+    System.err.println(format(alert));
+  }
+
+  /** Only the first line starts in the first column, whatever the text holds. */
+  public static String format(Alert alert) {
+    StringBuilder text = new StringBuilder("[sluice] ").append(alert.kind()).append(' ');
+    text.append(Text.oneLine(alert.resource() + " " + alert.message()));
+    if (alert.site() != null) {
+      addLine(text, "    at " + alert.site());
+    }
+    for (String detail : alert.details()) {
+      addLine(text, "  " + detail);
+    }
+    if (!alert.stack().isEmpty()) {
+      addLine(text, "  Full stack:");
+    }
+    for (String frame : alert.stack()) {
+      addLine(text, "    at " + frame);
+    }
+    return text.toString();
+  }
+
+  private static void addLine(StringBuilder text, String line) {
+    text.append(System.lineSeparator()).append(Text.oneLine(line));
+  }
+}

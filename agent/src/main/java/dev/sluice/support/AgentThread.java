@@ -1,0 +1,35 @@
+package dev.sluice.support;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+
+/** A daemon thread that inherits nothing from the application thread that happened to start it. */
+public final class AgentThread extends Thread {
+  private static final int FIRST_JAVA_WITHOUT_ACCESS_CONTROL = 24;
+
+  private AgentThread(String job, Runnable task) {
+    super(rootGroup(), task, "sluice-" + job, 0, false);
+    setDaemon(true);
+    setContextClassLoader(AgentThread.class.getClassLoader());
+    setUncaughtExceptionHandler((thread, fault) -> Faults.report(fault));
+  }
+
+  /** Makes a thread, not yet started. */
+  @SuppressWarnings("removal")
+  public static Thread create(String job, Runnable task) {
+    if (Runtime.version().feature() >= FIRST_JAVA_WITHOUT_ACCESS_CONTROL) {
+      return new AgentThread(job, task);
+    }
+    // Otherwise the thread would keep the class loader of every frame on this stack alive.
+    return AccessController.doPrivileged(
+        (PrivilegedAction<Thread>) () -> new AgentThread(job, task));
+  }
+
+  private static ThreadGroup rootGroup() {
+    ThreadGroup group = currentThread().getThreadGroup();
+    while (group.getParent() != null) {
+      group = group.getParent();
+    }
+    return group;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.sluice.support;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** Work that must not run on an application thread. Threads start on demand and end when idle. */
+public final class Background {
+  private static final int IDLE_SECONDS = 10;
+  private static final int DISPATCHERS = Math.max(4, Runtime.getRuntime().availableProcessors());
+
+  private static final ThreadPoolExecutor dispatchers =
+      new ThreadPoolExecutor(
+          DISPATCHERS,
+          DISPATCHERS,
+          IDLE_SECONDS,
+          SECONDS,
+          new LinkedTransferQueue<>(),
+          task -> AgentThread.create("dispatch", task));
+  private static final ThreadPoolExecutor workers =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          IDLE_SECONDS,
+          SECONDS,
+          new SynchronousQueue<>(),
+          task -> AgentThread.create("worker", task));
+  private static final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(1, task -> AgentThread.create("timer", task));
+
+  static {
+    dispatchers.allowCoreThreadTimeOut(true);
+    timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
+    timer.allowCoreThreadTimeOut(true);
+    timer.setRemoveOnCancelPolicy(true);
+  }
+
+  private Background() {}
+
+  /** Runs a short task soon. */
+  public static void dispatch(Runnable task) {
+    dispatchers.execute(task);
+  }
+
+  /** Runs a task that may hang, on a thread that nothing else is waiting for. */
+  public static void isolate(Runnable task) {
+    workers.execute(task);
+  }
+
+  /** Dispatches a short task later, unless the result is cancelled first. */
+  public static Future<?> after(long nanos, Runnable task) {
+    return timer.schedule(() -> dispatch(task), nanos, NANOSECONDS);
+  }
+}
