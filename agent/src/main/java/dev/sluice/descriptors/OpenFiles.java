@@ -1,0 +1,116 @@
+package dev.sluice.descriptors;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the operating system says about this process's descriptors. */
+public final class OpenFiles implements DescriptorSource {
+  private static final String LIMIT_ROW = "Max open files";
+
+  /** The range that IANA sets aside, which macOS and Windows use. */
+  private static final int STANDARD_EPHEMERAL_PORTS = 16_384;
+
+  /** Other threads open and close files between two ways of counting. */
+  private static final int COUNTING_SLACK = 64;
+
+  private final int limit;
+  private final int ephemeralPorts;
+  private final @Nullable File directory;
+  private final boolean sizeIsCount;
+
+  public OpenFiles() {
+    this(Path.of("/"));
+  }
+
+  OpenFiles(Path root) {
+    limit = readLimit(root);
+    ephemeralPorts = readEphemeralPorts(root);
+    File linux = root.resolve("proc/self/fd").toFile();
+    File bsd = root.resolve("dev/fd").toFile();
+    directory = linux.isDirectory() ? linux : bsd.isDirectory() ? bsd : null;
+    // Since Linux 6.2 the directory's size is its number of entries, and costs a microsecond.
+    long size = linux.length();
+    sizeIsCount = size > 0 && Math.abs(size - list(linux)) <= COUNTING_SLACK;
+  }
+
+  @Override
+  public int limit() {
+    return limit;
+  }
+
+  @Override
+  public int ephemeralPorts() {
+    return ephemeralPorts;
+  }
+
+  @Override
+  public int count() {
+    if (directory == null) {
+      return UNKNOWN;
+    }
+    return sizeIsCount ? (int) directory.length() : list(directory);
+  }
+
+  /** Listing takes a descriptor itself, so failing to list means that none is left. */
+  private int list(File descriptors) {
+    String[] names = descriptors.list();
+    return names == null ? limit : names.length - 1;
+  }
+
+  private static int readLimit(Path root) {
+    for (String row : lines(root.resolve("proc/self/limits"))) {
+      if (row.startsWith(LIMIT_ROW)) {
+        String soft = words(row.substring(LIMIT_ROW.length()))[0];
+        return soft.equals("unlimited") ? Integer.MAX_VALUE : clamp(Long.parseLong(soft));
+      }
+    }
+    return askTheJvm();
+  }
+
+  /** By reflection, as the management modules may be absent. It starts no MBean server. */
+  private static int askTheJvm() {
+    try {
+      Object system =
+          Class.forName("java.lang.management.ManagementFactory")
+              .getMethod("getOperatingSystemMXBean")
+              .invoke(null);
+      return clamp(
+          (Long)
+              Class.forName("com.sun.management.UnixOperatingSystemMXBean")
+                  .getMethod("getMaxFileDescriptorCount")
+                  .invoke(system));
+    } catch (ReflectiveOperationException | IllegalArgumentException notUnix) {
+      // Windows has no such limit; there the ephemeral ports run out first.
+      return Integer.MAX_VALUE;
+    }
+  }
+
+  private static int readEphemeralPorts(Path root) {
+    List<String> range = lines(root.resolve("proc/sys/net/ipv4/ip_local_port_range"));
+    if (range.isEmpty()) {
+      return STANDARD_EPHEMERAL_PORTS;
+    }
+    String[] ends = words(range.get(0));
+    return Integer.parseInt(ends[1]) - Integer.parseInt(ends[0]) + 1;
+  }
+
+  private static int clamp(long limit) {
+    return limit <= 0 ? Integer.MAX_VALUE : (int) Math.min(limit, Integer.MAX_VALUE);
+  }
+
+  private static String[] words(String line) {
+    return line.strip().split("\\s+", -1);
+  }
+
+  private static List<String> lines(Path file) {
+    try {
+      return Files.readAllLines(file);
+    } catch (IOException absent) {
+      return List.of();
+    }
+  }
+}

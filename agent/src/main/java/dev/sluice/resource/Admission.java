@@ -1,0 +1,267 @@
+package dev.sluice.resource;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Patience;
+import dev.sluice.gate.Permit;
+import dev.sluice.gate.Refusal;
+import dev.sluice.gate.Waiter;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Background;
+import dev.sluice.support.Clock;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A ticket's wait, through each gate in turn and under one deadline.
+ *
+ * <p>A grant only wakes: the next step runs on the parked thread, or on a dispatcher for an
+ * asynchronous call. So a thread that returns a permit never starts somebody else's call.
+ */
+public final class Admission {
+  /** Hears how the wait of an asynchronous call ended. */
+  public interface Callback {
+    void admitted(long waitedNanos);
+
+    /** The ticket is already closed. */
+    void rejected(Rejection rejection);
+  }
+
+  private final Ticket ticket;
+  private final Terms terms;
+  private final long arrived;
+  private final int depth;
+  private final @Nullable CallSite nestedSite;
+
+  // Guarded by this. Both are dropped at the end, since they can lead to the application's handle.
+  private @Nullable Thread parked;
+  private @Nullable Callback callback;
+  private boolean ended;
+
+  private volatile @Nullable Place place;
+
+  private Admission(Ticket ticket, Terms terms, @Nullable Callback callback) {
+    this.ticket = ticket;
+    this.terms = terms;
+    this.callback = callback;
+    parked = callback == null ? Thread.currentThread() : null;
+    arrived = ticket.since();
+    // Of the many asynchronous calls that one thread may start, only one goes to the head.
+    Caller caller = ticket.caller();
+    Admission earlier = caller.admission;
+    boolean awaited = callback == null || earlier == null || !earlier.isInLine();
+    depth = awaited ? caller.holds() : 0;
+    nestedSite = depth > 0 ? new CallSite() : null;
+    if (awaited) {
+      caller.admission = this;
+    }
+    ticket.resource().startedWaiting();
+    ticket.queuedAs(this);
+  }
+
+  static void await(Ticket ticket, Terms terms) throws Rejection, InterruptedException {
+    Admission admission = new Admission(ticket, terms, null);
+    try {
+      while (!admission.step(true)) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        LockSupport.park(ticket.resource());
+      }
+    } finally {
+      if (!ticket.isOpen()) {
+        ticket.close();
+        admission.abandon();
+      }
+    }
+  }
+
+  static void queue(Ticket ticket, Terms terms, Callback callback) {
+    new Admission(ticket, terms, callback).resume(true);
+  }
+
+  public Resource resource() {
+    return ticket.resource();
+  }
+
+  /** The gate that the call is in line at. */
+  public @Nullable Gate gate() {
+    Place current = place;
+    return current == null || current.isDecided() ? null : current.gate;
+  }
+
+  public boolean isInLine() {
+    return gate() != null;
+  }
+
+  /** Permits that the caller held when it made this call. */
+  public int depth() {
+    return depth;
+  }
+
+  /** Where the call was made; known only if the caller already held a permit. */
+  public @Nullable CallSite nestedSite() {
+    return nestedSite;
+  }
+
+  public Patience patience() {
+    return terms.patience();
+  }
+
+  /** Grants the permit being waited for, beyond the limit. False if the wait has ended. */
+  public boolean letThrough() {
+    Place current = place;
+    return current != null && current.gate.letThrough(current);
+  }
+
+  /** Fails the call. False if the wait has ended. */
+  public boolean refuse(Refusal refusal) {
+    Place current = place;
+    return current != null && current.gate.refuse(current, refusal);
+  }
+
+  synchronized boolean withdraw() {
+    return !ended && ticket.close();
+  }
+
+  /** The ticket has been closed while arriving. */
+  synchronized void abandon() {
+    Place current = place;
+    if (current != null) {
+      current.gate.cancel(current);
+    }
+    if (parked != Thread.currentThread()) {
+      LockSupport.unpark(parked);
+    }
+    end();
+  }
+
+  private void resume(boolean onCallersThread) {
+    Callback waiting;
+    Runnable report;
+    synchronized (this) {
+      waiting = callback;
+      if (waiting == null) {
+        return;
+      }
+      try {
+        if (!step(onCallersThread)) {
+          return;
+        }
+        report = () -> waiting.admitted(ticket.since() - arrived);
+      } catch (Rejection rejection) {
+        if (!ticket.close()) {
+          abandon();
+          return;
+        }
+        report = () -> waiting.rejected(rejection);
+      }
+    }
+    if (onCallersThread) {
+      Background.dispatch(report);
+    } else {
+      report.run();
+    }
+  }
+
+  /** Goes as far as it can without waiting. Returns true once the ticket is open. */
+  private synchronized boolean step(boolean onCallersThread) throws Rejection {
+    if (ticket.isClosed()) {
+      throw cancelled();
+    }
+    Place last = place;
+    if (last != null) {
+      Refusal refusal = last.refusal();
+      if (refusal != null) {
+        throw reject(refusal, last.gate);
+      }
+      Permit permit = last.permit();
+      if (permit == null) {
+        return false;
+      }
+      ticket.keep(terms, permit);
+    }
+    Gate gate = ticket.advance(terms, depth);
+    if (gate != null) {
+      join(gate, onCallersThread);
+      return false;
+    }
+    end();
+    if (!ticket.open(resource().now())) {
+      throw cancelled();
+    }
+    return true;
+  }
+
+  private void join(Gate gate, boolean onCallersThread) {
+    Resource resource = resource();
+    Policy policy = resource.policy();
+    boolean auto = policy.maxWaitNanos() == Policy.AUTO;
+    long bound = Math.min(terms.timeoutNanos(), auto ? Long.MAX_VALUE : policy.maxWaitNanos());
+    long path = 0;
+    if (gate.takesTurns()) {
+      // Resources take turns at the descriptors as call paths do at a resource.
+      path = isOwn(gate) && onCallersThread ? CallPath.current() : resource.hashCode();
+    }
+    Place next =
+        new Place(
+            gate,
+            resource.now(),
+            auto ? terms.patience() : Patience.ENDLESS,
+            Clock.after(arrived, bound));
+    int queue = policy.queue() != Policy.AUTO && isOwn(gate) ? policy.queue() : Integer.MAX_VALUE;
+    if (policy.queue() == Policy.AUTO && place == null && resource.owner().isCrowded()) {
+      queue = 0;
+    }
+    place = next;
+    gate.join(next, path, queue);
+    resource.owner().pace(gate);
+  }
+
+  private boolean isOwn(Gate gate) {
+    return gate == resource().gate() || gate == terms.cap();
+  }
+
+  private Rejection reject(Refusal refusal, Gate gate) {
+    long waited = resource().now() - arrived;
+    boolean callersDeadline = refusal == Refusal.TIMEOUT && waited >= terms.timeoutNanos();
+    return resource().rejections().reject(refusal, gate, isOwn(gate), waited, callersDeadline);
+  }
+
+  private static Rejection cancelled() {
+    return new Rejection(Refusal.CLOSED, "Sluice: the call was cancelled while it waited");
+  }
+
+  private void end() {
+    if (!ended) {
+      ended = true;
+      parked = null;
+      callback = null;
+      place = null;
+      ticket.queuedAs(null);
+      if (ticket.caller().admission == this) {
+        ticket.caller().admission = null;
+      }
+      resource().stoppedWaiting();
+    }
+  }
+
+  private final class Place extends Waiter {
+    private final Gate gate;
+    private final @Nullable Thread thread = parked;
+
+    Place(Gate gate, long now, Patience patience, long deadline) {
+      super(now, patience, deadline, depth);
+      this.gate = gate;
+    }
+
+    @Override
+    protected void wake() {
+      if (thread != null) {
+        LockSupport.unpark(thread);
+      } else {
+        Background.dispatch(() -> resume(false));
+      }
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.sluice.resource;
+
+import dev.sluice.alert.Alert;
+import dev.sluice.alert.CallSite;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Refusal;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Clock;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Words, counts and reports one resource's refusals. */
+final class Rejections {
+  /** Thousands can be refused at once, and finding the oldest holder scans them all. */
+  private static final long OLDEST_HOLDER_LIFE = 100 * Clock.MILLISECOND;
+
+  private record OldestHolder(long foundAt, String text) {}
+
+  private final Resource resource;
+  private volatile @Nullable OldestHolder oldest;
+
+  Rejections(Resource resource) {
+    this.resource = resource;
+  }
+
+  /** A gate that is not {@code own} is the descriptor budget's. */
+  Rejection reject(Refusal refusal, Gate gate, boolean own, long waited, boolean callersDeadline) {
+    resource.usage().rejected(refusal);
+    String text =
+        "refused a call after "
+            + Clock.describe(waited)
+            + ": "
+            + (callersDeadline ? "the call's own timeout passed" : explain(refusal))
+            + " ("
+            + (own
+                ? "limit " + gate.limit()
+                : "descriptors are short, limit " + resource.owner().budget().mark())
+            + ", queue length "
+            + gate.waiting()
+            + ", "
+            + oldestHolder()
+            + ")."
+            + advise(refusal, own, callersDeadline);
+    if (refusal != Refusal.CLOSED && refusal != Refusal.DEADLOCK) {
+      resource
+          .owner()
+          .alerts()
+          .raise(Alert.Kind.SATURATED, "refused calls", resource.name(), null, () -> lines(text));
+    }
+    return new Rejection(refusal, "Sluice: " + resource.name() + " " + text);
+  }
+
+  private List<String> lines(String text) {
+    List<String> lines = new ArrayList<>(List.of(text));
+    HolderGroup.of(resource.holders(), resource.now()).stream()
+        .limit(HolderGroup.MOST_IN_AN_ALERT)
+        .forEach(group -> lines.add(group.describe()));
+    return lines;
+  }
+
+  private static String explain(Refusal refusal) {
+    return switch (refusal) {
+      case QUEUE_FULL -> "the queue is full";
+      case TIMEOUT -> "it waited as long as it may";
+      case OUTAGE -> "nothing has succeeded for as long as it could wait";
+      case OVERLOAD -> "calls keep arriving faster than they are served";
+      case BACKLOG -> "the backlog keeps growing";
+      case DEADLOCK -> "every holder is waiting for another permit, so one call must give way";
+      case CLOSED -> "it has been closed";
+    };
+  }
+
+  private String advise(Refusal refusal, boolean own, boolean callersDeadline) {
+    Policy policy = resource.policy();
+    String capacity =
+        !own
+            ? "the process's descriptor limit or sluice.descriptors.limit"
+            : resource.isAtPoolSize() ? "the pool's size" : policy.key("limit");
+    return switch (refusal) {
+      case CLOSED -> "";
+      case QUEUE_FULL -> " Raise " + policy.key("queue") + " or " + capacity + ".";
+      case DEADLOCK -> " Set " + policy.key("reserve") + ", or raise " + capacity + ".";
+      case TIMEOUT, OUTAGE, OVERLOAD, BACKLOG ->
+          " Raise " + (callersDeadline ? "" : policy.key("max-wait") + " or ") + capacity + ".";
+    };
+  }
+
+  private String oldestHolder() {
+    long now = resource.now();
+    OldestHolder known = oldest;
+    if (known == null || now - known.foundAt > OLDEST_HOLDER_LIFE) {
+      String text =
+          resource.holders().stream()
+              .min(Comparator.comparingLong(Ticket::since))
+              .map(
+                  ticket ->
+                      "oldest holder for "
+                          + Clock.describe(Math.max(0, now - ticket.since()))
+                          + " at "
+                          + CallSite.describe(ticket.site()))
+              .orElse("no holder");
+      known = new OldestHolder(now, text);
+      oldest = known;
+    }
+    return known.text;
+  }
+}

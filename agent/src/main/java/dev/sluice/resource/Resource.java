@@ -1,0 +1,287 @@
+package dev.sluice.resource;
+
+import dev.sluice.descriptors.Budget;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Permit;
+import dev.sluice.settings.Kind;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Clock;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Something that calls can run out of: a pool, a database or an origin, with its gate. */
+public final class Resource {
+  /** What a pool's size supplier answers once the pool has been collected. */
+  public static final int GONE = -1;
+
+  /** A call site costs a few microseconds, so this many a second cost well under 1% of a core. */
+  private static final int SITES_PER_SECOND = 1000;
+
+  /** How long after a leak every call site is recorded, whatever the rate. */
+  private static final long FULL_SITES_AFTER_LEAK = 600 * Clock.SECOND;
+
+  private static final int FORGOTTEN = Integer.MIN_VALUE;
+
+  private final Resources owner;
+  private final Kind kind;
+  private final String name;
+  private final Policy policy;
+  private final @Nullable IntSupplier poolSize;
+  private final Gate gate = new Gate(1);
+  private final Roster roster = new Roster();
+  private final Usage usage = new Usage();
+  private final Rejections rejections = new Rejections(this);
+  private final AtomicInteger waiting = new AtomicInteger();
+
+  /** Tickets that have not ended; not kept for a pool, which is only forgotten when it closes. */
+  private final AtomicInteger pins = new AtomicInteger();
+
+  private volatile int learnedReserve;
+  private volatile boolean moved;
+  private volatile boolean nested;
+  private volatile boolean handedOff;
+  private volatile long fullSitesUntil;
+  private volatile long lastUsed;
+
+  // Racy on purpose: a lost update only records one site more or fewer.
+  private long siteWindowEnd;
+  private int sitesLeft;
+
+  /** The {@code number} tells apart pools of one name; a rule for the name covers them all. */
+  Resource(Resources owner, Kind kind, String name, int number, @Nullable IntSupplier poolSize) {
+    this.owner = owner;
+    this.kind = kind;
+    this.name = number == 1 ? name : name + "#" + number;
+    this.poolSize = poolSize;
+    policy = owner.settings().policy(kind, name);
+    lastUsed = now();
+    applyReserve();
+    retarget();
+  }
+
+  /** Starts a borrow from a pool. Other resources' tickets come from {@link Resources#ticket}. */
+  public Ticket ticket(Caller caller) {
+    return new Ticket(this, caller);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Gate gate() {
+    return gate;
+  }
+
+  public Policy policy() {
+    return policy;
+  }
+
+  public Usage usage() {
+    return usage;
+  }
+
+  public List<Ticket> holders() {
+    return roster.snapshot();
+  }
+
+  /** Calls in line, whether for this resource, their client or a descriptor. */
+  public int waiting() {
+    return waiting.get();
+  }
+
+  public boolean isPool() {
+    return poolSize != null;
+  }
+
+  /** Whether every slot of a real pool is out, so that a further permit would help nobody. */
+  public boolean isAtPoolSize() {
+    return poolSize != null && gate.active() >= poolSize.getAsInt();
+  }
+
+  /** Whether a call is waiting for it, here or (with no limit here) inside the pool. */
+  public boolean isWanted() {
+    return waiting() > 0 || (poolSize != null && gate.active() > poolSize.getAsInt());
+  }
+
+  /** Whether a connection has ever been returned by another thread than its borrower. */
+  public boolean hasHandOffs() {
+    return handedOff;
+  }
+
+  /** Whether a permit came back or a call made progress since this was last asked. */
+  public boolean pollMovement() {
+    boolean seen = moved;
+    if (seen) {
+      moved = false;
+    }
+    return seen;
+  }
+
+  /** Whether a caller that held a permit asked for another since this was last asked. */
+  public boolean pollNesting() {
+    boolean seen = nested;
+    if (seen) {
+      nested = false;
+    }
+    return seen;
+  }
+
+  public int learnedReserve() {
+    return learnedReserve;
+  }
+
+  /** Sets the reserve that {@code reserve=auto} stands for. */
+  public void learnReserve(int permits) {
+    learnedReserve = permits;
+    applyReserve();
+  }
+
+  public void noteLeak() {
+    usage.leaked();
+    fullSitesUntil = now() + FULL_SITES_AFTER_LEAK;
+  }
+
+  public boolean hasLeakedLately() {
+    return now() < fullSitesUntil;
+  }
+
+  /** Brings the gate's limit into line with the settings and with real capacity. */
+  public void retarget() {
+    int limit = targetLimit();
+    if (limit != gate.limit()) {
+      gate.resize(limit);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+
+  Resources owner() {
+    return owner;
+  }
+
+  Roster roster() {
+    return roster;
+  }
+
+  Rejections rejections() {
+    return rejections;
+  }
+
+  long now() {
+    return owner.clock().now();
+  }
+
+  @Nullable Permit take(Gate from, int depth) {
+    if (depth > 0 && !nested) {
+      nested = true;
+    }
+    Permit permit = from.tryTake(depth);
+    return permit == null && !isEnforced() ? from.overdraw() : permit;
+  }
+
+  @Nullable Permit reserve() {
+    Budget budget = owner.budget();
+    Permit permit = budget.tryReserve();
+    return permit == null && !isEnforced() ? budget.gate().overdraw() : permit;
+  }
+
+  boolean wantsCallSite(long now) {
+    if (now >= siteWindowEnd) {
+      siteWindowEnd = now + Clock.SECOND;
+      sitesLeft = SITES_PER_SECOND;
+    }
+    if (sitesLeft > 0) {
+      sitesLeft--;
+      return true;
+    }
+    return now < fullSitesUntil;
+  }
+
+  void startedWaiting() {
+    waiting.incrementAndGet();
+    owner.startedWaiting(this);
+  }
+
+  void stoppedWaiting() {
+    waiting.decrementAndGet();
+    owner.stoppedWaiting();
+  }
+
+  void started() {
+    if (poolSize == null) {
+      owner.budget().callStarted();
+    } else if (policy.limit() == Policy.UNLIMITED && isWanted()) {
+      owner.contended().add(this);
+    }
+  }
+
+  void ended() {
+    noteMovement();
+    if (poolSize == null) {
+      owner.budget().callEnded();
+    }
+  }
+
+  void noteMovement() {
+    if (!moved) {
+      moved = true;
+    }
+  }
+
+  void noteHandOff() {
+    if (!handedOff) {
+      handedOff = true;
+    }
+  }
+
+  /** Keeps the resource from being forgotten. Returns false if it already has been. */
+  boolean pin() {
+    return pins.getAndUpdate(count -> count == FORGOTTEN ? count : count + 1) != FORGOTTEN;
+  }
+
+  void unpin() {
+    if (poolSize == null) {
+      lastUsed = now();
+      pins.decrementAndGet();
+    }
+  }
+
+  /** Retires the resource for good, if it has been idle since then or its pool is gone. */
+  boolean forgetIfIdleSince(long time) {
+    if (poolSize != null) {
+      return poolSize.getAsInt() == GONE;
+    }
+    return lastUsed <= time && pins.compareAndSet(0, FORGOTTEN);
+  }
+
+  private boolean isEnforced() {
+    return owner.isEnforcing() && policy.limit() != Policy.UNLIMITED;
+  }
+
+  private int targetLimit() {
+    int limit = policy.limit();
+    if (limit == Policy.UNLIMITED) {
+      return limit;
+    }
+    if (poolSize != null) {
+      int size = Math.max(1, poolSize.getAsInt());
+      return limit == Policy.AUTO ? size : Math.min(limit, size);
+    }
+    Budget budget = owner.budget();
+    return limit == Policy.AUTO ? Math.min(budget.share(), budget.ephemeralPorts()) : limit;
+  }
+
+  private void applyReserve() {
+    boolean auto = policy.reserve() == Policy.AUTO;
+    gate.reserve(auto ? learnedReserve : policy.reserve(), auto);
+  }
+}

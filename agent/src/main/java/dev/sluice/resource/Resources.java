@@ -1,0 +1,190 @@
+package dev.sluice.resource;
+
+import dev.sluice.alert.Alerts;
+import dev.sluice.descriptors.Budget;
+import dev.sluice.descriptors.DescriptorSource;
+import dev.sluice.gate.Gate;
+import dev.sluice.settings.Kind;
+import dev.sluice.settings.Mode;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.BusySet;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Lazy;
+import dev.sluice.support.Text;
+import java.lang.ref.ReferenceQueue;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Every resource of the process, and what they share. */
+public final class Resources {
+  /** Hears of each resource as it appears, on the thread of its first call. Must not block. */
+  public interface Listener {
+    void added(Resource resource);
+  }
+
+  /** A parked virtual thread with a shallow stack, or a deferred request, with some margin. */
+  private static final int BYTES_PER_WAITER = 3 * 1024;
+
+  private static final int LONGEST_POOL_NAME = 200;
+
+  /** Past this many resources, an idle one is forgotten without delay. */
+  private static final int MANY = 1000;
+
+  private static final long IDLE_LIFE = 600 * Clock.SECOND;
+
+  private final Clock clock;
+  private final Alerts alerts;
+  private final Lazy<Budget> budget;
+  private final Lazy<Pacer> pacer;
+  private final ConcurrentHashMap<String, Resource> byName = new ConcurrentHashMap<>();
+  private final BusySet<Resource> contended = new BusySet<>(Resource::isWanted);
+  private final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
+  private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+  private final List<Runnable> idleEvictors = new CopyOnWriteArrayList<>();
+  private final AtomicInteger waiting = new AtomicInteger();
+  private final long mostWaiting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_WAITER;
+  private final Settings settings;
+
+  public Resources(
+      Settings settings, Clock clock, Alerts alerts, Supplier<DescriptorSource> descriptors) {
+    this.settings = settings;
+    this.clock = clock;
+    this.alerts = alerts;
+    budget = new Lazy<>(() -> new Budget(descriptors.get(), clock, settings.descriptorLimit()));
+    pacer = new Lazy<>(() -> Pacer.start(clock));
+  }
+
+  /**
+   * Starts a call to an origin or an unpooled database. Racing first calls agree on one resource.
+   * The ticket must be closed, whether or not it is ever admitted.
+   */
+  public Ticket ticket(Kind kind, String name) {
+    while (true) {
+      Resource resource = byName.get(name);
+      if (resource == null) {
+        register(new Resource(this, kind, name, 1, null));
+      } else if (resource.pin()) {
+        return new Ticket(resource, Caller.current());
+      } else {
+        byName.remove(name, resource);
+      }
+    }
+  }
+
+  /**
+   * Adds a pool, under a name of its own.
+   *
+   * @param size the pool's maximum size now, or {@link Resource#GONE}; must hold the pool weakly
+   */
+  public Resource addPool(String label, IntSupplier size) {
+    String name =
+        "pool:" + Text.oneLine(label.substring(0, Math.min(label.length(), LONGEST_POOL_NAME)));
+    for (int number = 1; ; number++) {
+      Resource pool = new Resource(this, Kind.JDBC, name, number, size);
+      if (register(pool)) {
+        return pool;
+      }
+    }
+  }
+
+  /** Forgets a pool that has shut down, so that its name is free again. */
+  public void removePool(Resource pool) {
+    byName.remove(pool.name(), pool);
+  }
+
+  public void forgetIdle() {
+    long now = clock.now();
+    for (Resource resource : byName.values()) {
+      if (resource.forgetIfIdleSince(byName.size() > MANY ? now : now - IDLE_LIFE)) {
+        byName.remove(resource.name(), resource);
+      }
+    }
+  }
+
+  public Collection<Resource> all() {
+    return byName.values();
+  }
+
+  /** Resources that calls are waiting for. Only the watch prunes it. */
+  public BusySet<Resource> contended() {
+    return contended;
+  }
+
+  /** Where a {@link Proof} appears once its handle has been collected. */
+  public ReferenceQueue<Object> dropped() {
+    return dropped;
+  }
+
+  public void addListener(Listener listener) {
+    listeners.add(listener);
+  }
+
+  /** Adds a way to close a library's idle sockets, used when descriptors run short. */
+  public void addIdleEvictor(Runnable evictor) {
+    idleEvictors.add(evictor);
+  }
+
+  public List<Runnable> idleEvictors() {
+    return idleEvictors;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  /** False in {@code observe} mode, where nothing is delayed, refused, reclaimed or collected. */
+  public boolean isEnforcing() {
+    return settings.mode() == Mode.ENFORCE;
+  }
+
+  public Clock clock() {
+    return clock;
+  }
+
+  public Alerts alerts() {
+    return alerts;
+  }
+
+  public Budget budget() {
+    return budget.get();
+  }
+
+  /** The budget, if any call has needed a descriptor yet. */
+  public @Nullable Budget budgetIfUsed() {
+    return budget.ifMade();
+  }
+
+  void pace(Gate gate) {
+    pacer.get().add(gate);
+  }
+
+  /** Whether all waiters together would fill half the heap. */
+  boolean isCrowded() {
+    return waiting.get() > mostWaiting;
+  }
+
+  void startedWaiting(Resource resource) {
+    waiting.incrementAndGet();
+    contended.add(resource);
+  }
+
+  void stoppedWaiting() {
+    waiting.decrementAndGet();
+  }
+
+  private boolean register(Resource resource) {
+    if (byName.putIfAbsent(resource.name(), resource) != null) {
+      return false;
+    }
+    for (Listener listener : listeners) {
+      listener.added(resource);
+    }
+    return true;
+  }
+}

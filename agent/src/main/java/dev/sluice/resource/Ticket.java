@@ -1,0 +1,367 @@
+package dev.sluice.resource;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Permit;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's claim on a resource, from its arrival to its end.
+ *
+ * <p>An adapter gets it admitted, by {@link #admit} or by {@link #tryAdmit} and {@link
+ * #admitLater}; tells it when the call has a socket and when the application has a handle; and ends
+ * it. Every ending (return, failure, cancel, refusal, recovery) meets in {@link #close}, which any
+ * thread may call in any state, any number of times.
+ *
+ * <p>A ticket never points at the application's handle.
+ */
+public final class Ticket {
+  private static final int ARRIVING = 0;
+  private static final int OPEN = 1;
+  private static final int LEAKED = 2;
+  private static final int CLOSED = 3;
+  private static final AtomicIntegerFieldUpdater<Ticket> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(Ticket.class, "state");
+  private static final AtomicReferenceFieldUpdater<Ticket, @Nullable Caller> HOLDER =
+      AtomicReferenceFieldUpdater.newUpdater(Ticket.class, Caller.class, "holder");
+
+  private final Resource resource;
+  private final Caller caller;
+  private volatile int state;
+  private volatile @Nullable Caller holder;
+  private volatile @Nullable Proof proof;
+  private volatile @Nullable Admission admission;
+  private volatile @Nullable Runnable whenClosed;
+
+  // Written only while arriving, by one thread at a time, and published by the change of state.
+  private @Nullable Permit capPermit;
+  private @Nullable Permit permit;
+  private @Nullable CallSite site;
+  private long since;
+  private int seat;
+
+  /** Cleared without a lock once connected: releasing a permit twice is harmless. */
+  private @Nullable Permit descriptor;
+
+  Ticket(Resource resource, Caller caller) {
+    this.resource = resource;
+    this.caller = caller;
+    since = resource.now();
+  }
+
+  /**
+   * Parks the calling thread until the call may go ahead. The thread then counts as its holder.
+   * Where this throws, the ticket is closed.
+   *
+   * @return the nanoseconds waited
+   */
+  public long admit(Terms terms) throws Rejection, InterruptedException {
+    long arrived = since;
+    try {
+      if (!tryAdmit(terms, false)) {
+        Admission.await(this, terms);
+      }
+      if (since != arrived || resource.wantsCallSite(since)) {
+        site = new CallSite();
+      }
+      heldBy(caller);
+      return since - arrived;
+    } catch (RuntimeException | Error fault) {
+      close();
+      throw fault;
+    }
+  }
+
+  /** Counts a call that already has its socket and cannot wait, whatever the limit. */
+  public void admitUnderWay() {
+    permit = resource.gate().overdraw();
+    site = resource.wantsCallSite(since) ? new CallSite() : null;
+    open(since);
+    heldBy(caller);
+  }
+
+  /** Admits the call if that takes no waiting. If not, follow with {@link #admitLater}. */
+  public boolean tryAdmit(Terms terms) {
+    return tryAdmit(terms, true);
+  }
+
+  /**
+   * Queues the call without holding a thread. Unless the ticket is closed first, the callback hears
+   * once, on one of the agent's threads.
+   */
+  public void admitLater(Terms terms, Admission.Callback callback) {
+    Admission.queue(this, terms, callback);
+  }
+
+  /** The call has its socket. Until it says so, it counts against the descriptor budget twice. */
+  public void connected() {
+    Permit reserved = descriptor;
+    if (reserved != null && state == OPEN) {
+      descriptor = null;
+      resource.owner().budget().connected(reserved);
+    }
+  }
+
+  /** Response headers or part of a body arrived, so the resource is not out. */
+  public void progressed() {
+    resource.gate().noteSuccess();
+    resource.noteMovement();
+    if (!resource.isPool()) {
+      resource.owner().budget().gate().noteSuccess();
+    }
+    if (capPermit != null) {
+      capPermit.gate().noteSuccess();
+    }
+  }
+
+  /** The thread that made the call now has the means to end it. */
+  public void handOver() {
+    if (holder == null) {
+      heldBy(caller);
+    }
+  }
+
+  /** The current thread is using the call's handle, whoever opened it. */
+  public void adopt() {
+    Caller known = holder;
+    if (known == null || !known.isCurrent()) {
+      heldBy(Caller.current());
+    }
+  }
+
+  /**
+   * Treats the collection of {@code handle}, while this ticket is open, as proof of a leak. So
+   * everything that can use or close the resource must keep the handle alive, also for the length
+   * of a call on it, or be reported by {@link #tether} or {@link #escape}.
+   */
+  public void watch(Object handle, Recovery recovery) {
+    watch(handle, recovery, handle.getClass().getPackageName());
+  }
+
+  /** As above, for a handle whose methods run in another package than its class's. */
+  public void watch(Object handle, Recovery recovery, String libraryPackage) {
+    proof = new Proof(handle, resource.owner().dropped(), this, recovery, libraryPackage);
+    if (state == CLOSED) {
+      proof = null;
+    }
+  }
+
+  /** The application got an object that uses the resource without keeping the handle alive. */
+  public void tether(Object part) {
+    Proof watching = proof;
+    if (watching != null) {
+      watching.tether(part);
+    }
+  }
+
+  /** The application can reach the resource in a way that cannot be watched: no proof from now. */
+  public void escape() {
+    proof = null;
+  }
+
+  /** The application gave its connection back. */
+  public void giveBack() {
+    if (!caller.isCurrent()) {
+      resource.noteHandOff();
+    }
+    succeed();
+  }
+
+  /** The call ended well. */
+  public void succeed() {
+    if (isOpen()) {
+      progressed();
+    }
+    close();
+  }
+
+  /** The call failed, which may be a sign of an outage. */
+  public void fail() {
+    if (isOpen()) {
+      resource.gate().noteFailure();
+      if (capPermit != null) {
+        capPermit.gate().noteFailure();
+      }
+    }
+    close();
+  }
+
+  /** Leaves the line, or gives every permit back. Returns false if that had been done. */
+  public boolean close() {
+    int before = STATE.getAndSet(this, CLOSED);
+    if (before == CLOSED) {
+      return false;
+    }
+    if (before == ARRIVING) {
+      Admission queued = admission;
+      if (queued != null) {
+        queued.abandon();
+      }
+    } else {
+      leaveRoster();
+      resource.ended();
+    }
+    releasePermits();
+    resource.unpin();
+    Runnable listener = whenClosed;
+    if (listener != null) {
+      listener.run();
+    }
+    return true;
+  }
+
+  /** Closes the ticket if its call has not been admitted. If true, the call never will be. */
+  public boolean withdraw() {
+    Admission queued = admission;
+    return queued != null && queued.withdraw();
+  }
+
+  public Resource resource() {
+    return resource;
+  }
+
+  /** The thread that made the call. */
+  public Caller caller() {
+    return caller;
+  }
+
+  /** The thread last known to have the call in its hands; none while a client runs it alone. */
+  public @Nullable Caller holder() {
+    return holder;
+  }
+
+  /** When the call was admitted; before that, when it arrived. */
+  public long since() {
+    return since;
+  }
+
+  public @Nullable CallSite site() {
+    return site;
+  }
+
+  /** What watches the handle; none where a leak cannot be proven, or once it has been. */
+  public @Nullable Proof proof() {
+    return proof;
+  }
+
+  /** Whether the call has been admitted and has not ended. A leaked ticket is still open. */
+  public boolean isOpen() {
+    int seen = state;
+    return seen == OPEN || seen == LEAKED;
+  }
+
+  public boolean isClosed() {
+    return state == CLOSED;
+  }
+
+  public boolean isLeaked() {
+    return state == LEAKED;
+  }
+
+  /** Accepts a proof. Returns false if the ticket has ended or escaped since it was set up. */
+  public boolean markLeaked(Proof evidence) {
+    if (proof != evidence || !STATE.compareAndSet(this, OPEN, LEAKED)) {
+      return false;
+    }
+    proof = null;
+    swapHolder(null);
+    return true;
+  }
+
+  /** Sets the one listener for the ticket's end. Returns false if there is one, or it has ended. */
+  public boolean whenClosed(Runnable listener) {
+    if (whenClosed != null) {
+      return false;
+    }
+    whenClosed = listener;
+    return state != CLOSED;
+  }
+
+  void queuedAs(@Nullable Admission queued) {
+    admission = queued;
+  }
+
+  /** Takes what is free, in order. Returns the gate to wait at, or null once it has everything. */
+  @Nullable Gate advance(Terms terms, int depth) {
+    Gate cap = terms.cap();
+    if (cap != null && capPermit == null && (capPermit = resource.take(cap, depth)) == null) {
+      return cap;
+    }
+    if (permit == null && (permit = resource.take(resource.gate(), depth)) == null) {
+      return resource.gate();
+    }
+    if (!resource.isPool() && descriptor == null && (descriptor = resource.reserve()) == null) {
+      return resource.owner().budget().gate();
+    }
+    return null;
+  }
+
+  /** Keeps the permit of the gate that {@link #advance} last named. */
+  void keep(Terms terms, Permit granted) {
+    if (terms.cap() != null && capPermit == null) {
+      capPermit = granted;
+    } else if (permit == null) {
+      permit = granted;
+    } else {
+      descriptor = granted;
+    }
+  }
+
+  /** Returns false, having given everything back, if the ticket was closed first. */
+  boolean open(long now) {
+    since = now;
+    seat = resource.roster().add(this);
+    resource.started();
+    if (STATE.compareAndSet(this, ARRIVING, OPEN)) {
+      return true;
+    }
+    leaveRoster();
+    resource.ended();
+    releasePermits();
+    return false;
+  }
+
+  private void releasePermits() {
+    release(descriptor);
+    release(permit);
+    release(capPermit);
+  }
+
+  private boolean tryAdmit(Terms terms, boolean recordSite) {
+    // A parked thread can record its site after the wait, which keeps a long line small.
+    if (recordSite && resource.wantsCallSite(since)) {
+      site = new CallSite();
+    }
+    resource.retarget();
+    return advance(terms, caller.holds()) == null && open(since);
+  }
+
+  private void leaveRoster() {
+    resource.roster().remove(seat);
+    proof = null;
+    swapHolder(null);
+  }
+
+  private void heldBy(Caller thread) {
+    thread.addHolds(1);
+    swapHolder(thread);
+    if (state != OPEN) {
+      swapHolder(null);
+    }
+  }
+
+  private void swapHolder(@Nullable Caller thread) {
+    Caller before = HOLDER.getAndSet(this, thread);
+    if (before != null) {
+      before.addHolds(-1);
+    }
+  }
+
+  private static void release(@Nullable Permit held) {
+    if (held != null) {
+      held.release();
+    }
+  }
+}
