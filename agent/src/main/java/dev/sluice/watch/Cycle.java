@@ -1,0 +1,112 @@
+package dev.sluice.watch;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.resource.Admission;
+import dev.sluice.resource.Caller;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Ticket;
+import dev.sluice.support.Text;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Resources whose every holder is waiting for one of them, so that none can come free. */
+record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
+  private static final int MOST_LINES = 6;
+
+  /** A thread that holds one permit and waits for another. */
+  record Link(Ticket held, Caller thread, Admission wanted) {
+    /** A loop, which may be leaking or handing on what it opens, asks again from the same place. */
+    boolean isLoop() {
+      CallSite first = held.site();
+      CallSite again = wanted.nestedSite();
+      return first != null && again != null && first.stack().equals(again.stack());
+    }
+  }
+
+  /** The cycles among these resources, without those that are merely stuck behind one. */
+  static List<Cycle> among(Iterable<Resource> stalled) {
+    Map<Resource, List<Link>> stuck = new HashMap<>();
+    for (Resource resource : stalled) {
+      List<Link> links = linksIfStuck(resource);
+      if (links != null) {
+        stuck.put(resource, links);
+      }
+    }
+    Map<Resource, Set<Resource>> reach = new HashMap<>();
+    stuck.keySet().forEach(resource -> reach.put(resource, reachableFrom(resource, stuck)));
+    return reach.values().stream()
+        .distinct()
+        .filter(set -> set.stream().allMatch(member -> set.equals(reach.get(member))))
+        .map(set -> new Cycle(set, linksOf(set, stuck)))
+        .toList();
+  }
+
+  long threads() {
+    return links.stream().map(Link::thread).distinct().count();
+  }
+
+  /** A line for each distinct way of holding and waiting. */
+  List<String> describe() {
+    Map<String, Set<Caller>> threads = new LinkedHashMap<>();
+    for (Link link : links) {
+      String text =
+          " holding "
+              + link.held.resource().name()
+              + " from "
+              + CallSite.describe(link.held.site())
+              + ", waiting for "
+              + link.wanted.resource().name()
+              + " at "
+              + CallSite.describe(link.wanted.nestedSite());
+      threads.computeIfAbsent(text, absent -> new LinkedHashSet<>()).add(link.thread);
+    }
+    return threads.entrySet().stream()
+        .limit(MOST_LINES)
+        .map(entry -> Text.count(entry.getValue().size(), "thread") + entry.getKey())
+        .toList();
+  }
+
+  private static @Nullable List<Link> linksIfStuck(Resource resource) {
+    if (resource.gate().waiting() == 0) {
+      return null;
+    }
+    List<Link> links = new ArrayList<>();
+    for (Ticket ticket : resource.holders()) {
+      Caller holder = ticket.holder();
+      Admission wanted = holder == null ? null : holder.stuckOn();
+      if (holder == null || wanted == null || wanted.gate() != wanted.resource().gate()) {
+        return null;
+      }
+      links.add(new Link(ticket, holder, wanted));
+    }
+    // A permit that has been granted but is not yet on the roster is on its way to being used.
+    return links.isEmpty() || links.size() != resource.gate().active() ? null : links;
+  }
+
+  private static Set<Resource> reachableFrom(Resource start, Map<Resource, List<Link>> stuck) {
+    Set<Resource> reached = new LinkedHashSet<>(List.of(start));
+    Deque<Resource> unvisited = new ArrayDeque<>(reached);
+    while (!unvisited.isEmpty()) {
+      for (Link link : stuck.getOrDefault(unvisited.remove(), List.of())) {
+        if (reached.add(link.wanted.resource())) {
+          unvisited.add(link.wanted.resource());
+        }
+      }
+    }
+    return reached;
+  }
+
+  private static List<Link> linksOf(Set<Resource> members, Map<Resource, List<Link>> stuck) {
+    return members.stream()
+        .flatMap(member -> stuck.getOrDefault(member, List.of()).stream())
+        .toList();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.watch;
+
+import dev.sluice.alert.Alert;
+import dev.sluice.alert.Frames;
+import dev.sluice.resource.Caller;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import dev.sluice.settings.Kind;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Clock;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reports tickets that stay open past {@code leak.warn-after}, and their return. Touches none. */
+final class LongHolds {
+  private static final int TOP_FRAMES = 4;
+  private static final int APPLICATION_FRAMES = 4;
+
+  private final Resources resources;
+
+  LongHolds(Resources resources) {
+    this.resources = resources;
+  }
+
+  void inspect(Resource resource, long now) {
+    long warnAfter = resource.policy().warnAfterNanos();
+    // An unpooled connection may well be meant to last, or belong to a pool unknown to Sluice.
+    boolean mayLast = resource.kind() == Kind.JDBC && !resource.isPool() && !resource.isWanted();
+    if (warnAfter == Policy.FOREVER || mayLast || resource.gate().active() == 0) {
+      return;
+    }
+    for (Ticket ticket : resource.holders()) {
+      if (now - ticket.since() > warnAfter
+          && !ticket.isLeaked()
+          && ticket.whenClosed(() -> cameBack(ticket))) {
+        resources
+            .alerts()
+            .raise(
+                Alert.Kind.HELD,
+                "long holds",
+                resource.name(),
+                ticket.site(),
+                () -> describe(ticket, now));
+      }
+    }
+  }
+
+  private void cameBack(Ticket ticket) {
+    String held = Clock.describe(resources.clock().now() - ticket.since());
+    resources
+        .alerts()
+        .raise(
+            Alert.Kind.HELD,
+            "long holds that came back",
+            ticket.resource().name(),
+            ticket.site(),
+            () -> List.of("came back after " + held + "."));
+  }
+
+  private static List<String> describe(Ticket ticket, long now) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "has had a permit out for "
+            + Clock.describe(now - ticket.since())
+            + ", longer than "
+            + ticket.resource().policy().key("leak.warn-after")
+            + ". It is not proven lost, so it is left alone.");
+    Caller holder = ticket.holder();
+    Thread thread = holder == null ? null : holder.liveThread();
+    if (holder == null) {
+      lines.add("No thread holds it: the client is still running the call.");
+    } else if (thread == null) {
+      lines.add("Its last known holder, " + holder + ", has ended.");
+    } else {
+      lines.add("Its holder, " + holder + ", is now " + thread.getState() + ":");
+      lines.addAll(sketch(List.of(thread.getStackTrace())));
+    }
+    return lines;
+  }
+
+  /** What the thread is doing, and where in the application it is doing it. */
+  private static List<String> sketch(List<StackTraceElement> stack) {
+    List<StackTraceElement> application = Frames.ofApplication(stack, APPLICATION_FRAMES);
+    List<String> lines = new ArrayList<>();
+    boolean skipped = false;
+    for (int i = 0; i < stack.size(); i++) {
+      boolean shown = i < TOP_FRAMES || application.contains(stack.get(i));
+      if (shown) {
+        lines.add((skipped ? "  ... at " : "  at ") + Frames.describe(stack.get(i)));
+      }
+      skipped = !shown;
+    }
+    return lines.subList(0, Math.min(lines.size(), TOP_FRAMES + APPLICATION_FRAMES));
+  }
+}

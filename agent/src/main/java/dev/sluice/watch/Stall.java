@@ -1,0 +1,38 @@
+package dev.sluice.watch;
+
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Ticket;
+import org.jspecify.annotations.Nullable;
+
+/** A resource that calls are waiting for, and how long it has stood still. */
+final class Stall {
+  final Resource resource;
+
+  /** Since when calls have been waiting without a break. */
+  final long wantedSince;
+
+  /** Since when, while they waited, nothing has come back or made progress. */
+  long stillSince;
+
+  /** When its holders are next worth a look. */
+  long lookDue;
+
+  /** The ticket whose holder was outside the library at the last look. */
+  @Nullable Ticket elsewhere;
+
+  /** Whether this standstill has been reported as a deadlock. */
+  boolean reported;
+
+  Stall(Resource resource, long now) {
+    this.resource = resource;
+    wantedSince = now;
+    stillSince = now;
+  }
+
+  void update(long now) {
+    if (resource.pollMovement()) {
+      stillSince = now;
+      reported = false;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.sluice.watch;
+
+import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.Proof;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.support.AgentThread;
+import dev.sluice.support.Background;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
+import java.lang.ref.Reference;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/** The one thread that looks for trouble: often while calls wait, and seldom otherwise. */
+public final class Watch {
+  private static final long BUSY_PERIOD_MILLIS = 15;
+  private static final long IDLE_PERIOD_MILLIS = 100;
+  private static final long SWEEP_PERIOD = 250 * Clock.MILLISECOND;
+
+  /** A flood of leaks must not hold up the other inspections. */
+  private static final int MOST_PROOFS_AT_ONCE = 1000;
+
+  private final Resources resources;
+  private final Leaks leaks;
+  private final LongHolds longHolds;
+  private final Suspects suspects;
+  private final Deadlocks deadlocks;
+  private final Shortage shortage;
+  private final Map<Resource, Stall> stalls = new HashMap<>();
+  private long inspectionDue;
+  private long sweepDue;
+
+  Watch(Resources resources, Executor executor, Runnable collect) {
+    this.resources = resources;
+    Collector collector =
+        new Collector(
+            resources.clock(),
+            () -> resources.isEnforcing() && resources.settings().requestGc(),
+            executor,
+            collect);
+    Backoff backoff = new Backoff();
+    leaks = new Leaks(resources, backoff, executor);
+    longHolds = new LongHolds(resources);
+    suspects = new Suspects(collector, backoff);
+    deadlocks = new Deadlocks(resources, collector);
+    shortage = new Shortage(resources, collector, suspects, executor);
+  }
+
+  /** Starts watching, until the JVM ends. */
+  public static Thread start(Resources resources) {
+    // System.gc() does nothing under -XX:+DisableExplicitGC, and that is left so.
+    Thread thread =
+        AgentThread.create(
+            "watch", () -> new Watch(resources, Background::isolate, System::gc).run());
+    thread.start();
+    return thread;
+  }
+
+  private void run() {
+    while (true) {
+      Faults.contain(this::awaitProofs);
+      Faults.contain(this::inspect);
+    }
+  }
+
+  private void awaitProofs() {
+    try {
+      Reference<?> dead =
+          resources.dropped().remove(stalls.isEmpty() ? IDLE_PERIOD_MILLIS : BUSY_PERIOD_MILLIS);
+      for (int count = 1; dead instanceof Proof proof; count++) {
+        leaks.handleCollected(proof);
+        dead = count < MOST_PROOFS_AT_ONCE ? resources.dropped().poll() : null;
+      }
+    } catch (InterruptedException stray) {
+      // Some containers interrupt every thread they find; permits still need watching.
+    }
+  }
+
+  void inspect() {
+    long now = resources.clock().now();
+    if (now < inspectionDue) {
+      return;
+    }
+    inspectionDue = now + BUSY_PERIOD_MILLIS * Clock.MILLISECOND / 2;
+    trackStalls(now);
+    leaks.inspect();
+    stalls.values().forEach(stall -> suspects.inspect(stall, now));
+    deadlocks.inspect(stalls, now);
+    Budget budget = resources.budgetIfUsed();
+    if (budget != null) {
+      shortage.inspect(budget, stalls.values(), now);
+    }
+    if (now >= sweepDue) {
+      sweepDue = now + SWEEP_PERIOD;
+      if (budget != null) {
+        budget.refresh();
+      }
+      resources.all().forEach(resource -> longHolds.inspect(resource, now));
+      resources.forgetIdle();
+      resources.alerts().summarize();
+    }
+  }
+
+  private void trackStalls(long now) {
+    Set<Resource> wanted = Set.copyOf(resources.contended().prune());
+    stalls.keySet().retainAll(wanted);
+    for (Resource resource : wanted) {
+      resource.retarget();
+      stalls.computeIfAbsent(resource, absent -> new Stall(resource, now)).update(now);
+    }
+  }
+}
