@@ -1,0 +1,55 @@
+package dev.sluice.boot;
+
+import dev.sluice.alert.Alerts;
+import dev.sluice.alert.Outlets;
+import dev.sluice.bridge.Bridge;
+import dev.sluice.bridge.Weaver;
+import dev.sluice.descriptors.OpenFiles;
+import dev.sluice.library.Library;
+import dev.sluice.resource.Resources;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Lazy;
+import dev.sluice.watch.Watch;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The running parts of the agent, wired together. Made when the first library turns up. */
+final class Engine {
+  private final Resources resources;
+  private final Bridge bridge = new Bridge();
+  private final Weaver weaver = new Weaver();
+  private final Map<Library, Installation> installations = new HashMap<>();
+
+  private Engine(Settings settings) {
+    Outlets outlets = new Outlets();
+    Alerts alerts = new Alerts(Clock.SYSTEM, outlets);
+    outlets.beforeExit(alerts::flush);
+    resources = new Resources(settings, Clock.SYSTEM, alerts, OpenFiles::new);
+    Lazy<Thread> watch = new Lazy<>(() -> Watch.start(resources));
+    resources.addListener(resource -> watch.get());
+  }
+
+  synchronized Installation installation(Library library) {
+    return installations.computeIfAbsent(
+        library, absent -> new Installation(library, resources, bridge, weaver));
+  }
+
+  /** Keeps the engine's classes unloaded in a process that never makes a guarded call. */
+  static final class Starter {
+    private final Settings settings;
+    private @Nullable Engine engine;
+
+    Starter(Settings settings) {
+      this.settings = settings;
+    }
+
+    synchronized Engine engine() {
+      if (engine == null) {
+        engine = new Engine(settings);
+      }
+      return engine;
+    }
+  }
+}

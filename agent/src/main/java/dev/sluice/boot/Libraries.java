@@ -1,0 +1,25 @@
+package dev.sluice.boot;
+
+import dev.sluice.http.jdk.JdkClient;
+import dev.sluice.http.urlconnection.UrlConnection;
+import dev.sluice.jdbc.Driver;
+import dev.sluice.jdbc.Hikari;
+import dev.sluice.library.Library;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The one list of adapters. */
+final class Libraries {
+  private Libraries() {}
+
+  static List<Library> all() {
+    List<Library> all = new ArrayList<>();
+    all.add(new Hikari());
+
+    all.addAll(List.of(Driver.values()));
+
+    all.add(new JdkClient());
+    all.add(new UrlConnection());
+    return all;
+  }
+}

@@ -1,0 +1,204 @@
+package dev.sluice.http.jdk;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.library.Hook;
+import dev.sluice.library.Member;
+import dev.sluice.resource.Admission;
+import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Terms;
+import dev.sluice.resource.Ticket;
+import dev.sluice.support.Background;
+import dev.sluice.support.Faults;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpTimeoutException;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of the JDK's client, with all its redirects.
+ *
+ * <p>The client starts an exchange by giving a task to an executor. A call that must wait keeps
+ * that task until it is admitted, so it holds no thread, and {@code send} parks on the client's own
+ * future as it always does.
+ *
+ * <p>The client keeps this object alive for as long as the socket is open, so it must never point
+ * at the future or response that the application is given.
+ */
+final class Call<T> implements BodyHandler<T> {
+  private static final Member.Field EXECUTOR = Member.field("executor");
+  private static final Member.Field DELEGATE = Member.field("delegate");
+  private static final Member.Method CANCEL = Member.overload("cancel", "IOException");
+
+  private final BodyHandler<T> handler;
+  private final Ticket ticket;
+  private final Terms terms;
+  private volatile @Nullable Deferred deferred;
+
+  Call(BodyHandler<T> handler, Ticket ticket, Terms terms) {
+    this.handler = handler;
+    this.ticket = ticket;
+    this.terms = terms;
+  }
+
+  /** The headers of the final response have arrived. */
+  @Override
+  public BodySubscriber<T> apply(HttpResponse.ResponseInfo response) {
+    ticket.progressed();
+    disarm();
+    return new WatchedSubscriber<>(requireNonNull(handler.apply(response)), ticket);
+  }
+
+  /** The first argument is the executor that the exchange is to start on. */
+  Hook.@Nullable Exit start(Object exchange, @Nullable Object[] arguments) {
+    if (ticket.tryAdmit(terms)) {
+      return null;
+    }
+    Deferred waiting = new Deferred(exchange);
+    deferred = waiting;
+    arguments[0] = waiting;
+    return (future, thrown) -> {
+      if (future instanceof CompletableFuture<?> response) {
+        waiting.queue(response);
+      }
+      return future;
+    };
+  }
+
+  /** Returns the future for the application. */
+  @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"})
+  @Nullable Object sent(@Nullable Object result, @Nullable Throwable thrown) {
+    if (result == null) {
+      ticket.close();
+      return null;
+    }
+    CompletableFuture<HttpResponse<T>> inner = (CompletableFuture<HttpResponse<T>>) result;
+    // Of the client's own class, so cancelling it, or any stage made from it, stops the exchange.
+    CompletableFuture<HttpResponse<T>> outer = inner.newIncompleteFuture();
+    inner.whenComplete(
+        (response, failure) -> {
+          if (failure == null) {
+            outer.complete(handOver(response));
+          } else {
+            ticket.fail(); // A timeout, a cancel or a throwing handler tells no subscriber.
+            disarm();
+            outer.completeExceptionally(failure);
+          }
+        });
+    if (deferred != null) {
+      // The application may end the future itself, as orTimeout does.
+      outer.whenComplete((response, failure) -> withdraw());
+    }
+    return outer;
+  }
+
+  void connected() {
+    ticket.connected();
+  }
+
+  /** Takes the call out of line, if it is still there, so that it is never sent. */
+  void withdraw() {
+    Deferred waiting = deferred;
+    if (waiting != null && ticket.withdraw()) {
+      // Not on this thread, which may be about to mark the application's future as cancelled.
+      Background.dispatch(() -> waiting.fail(new CancellationException("Request cancelled")));
+    }
+  }
+
+  private void disarm() {
+    Deferred waiting = deferred;
+    if (waiting != null) {
+      waiting.disarm();
+    }
+  }
+
+  private HttpResponse<T> handOver(HttpResponse<T> response) {
+    if (!ticket.isOpen()) {
+      return response;
+    }
+    try {
+      ticket.handOver();
+      // Any other handler may have kept the stream for itself, where it cannot be watched.
+      boolean jdks = handler.getClass().getModule() == HttpResponse.class.getModule();
+      return jdks ? WatchedResponse.ifStreaming(response, ticket) : response;
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+      return response;
+    }
+  }
+
+  /** An exchange that is ready to start, but has no permit yet. */
+  private final class Deferred implements Executor, Admission.Callback {
+    private final Object exchange;
+    private final Executor clientsExecutor;
+    private volatile @Nullable Runnable task;
+    private volatile @Nullable CompletableFuture<?> response;
+    private volatile @Nullable Future<?> timer;
+
+    Deferred(Object exchange) {
+      this.exchange = exchange;
+      clientsExecutor = (Executor) DELEGATE.get(EXECUTOR.get(exchange));
+    }
+
+    @Override
+    public void execute(Runnable start) {
+      task = start;
+    }
+
+    void queue(CompletableFuture<?> future) {
+      response = future;
+      try {
+        ticket.admitLater(terms, this);
+      } catch (RuntimeException | Error fault) {
+        ticket.close();
+        admitted(0);
+        throw fault;
+      }
+    }
+
+    @Override
+    public void admitted(long waitedNanos) {
+      if (terms.timeoutNanos() != Long.MAX_VALUE) {
+        // The client's own timer starts only now, and would allow the whole timeout again.
+        timer = Background.after(terms.timeoutNanos() - waitedNanos, this::timeOut);
+      }
+      Runnable start = requireNonNull(task);
+      task = null;
+      try {
+        clientsExecutor.execute(start);
+      } catch (RuntimeException shutDown) {
+        fail(new IOException("The client's executor did not accept the call", shutDown));
+      }
+    }
+
+    @Override
+    public void rejected(Rejection rejection) {
+      fail(new HttpTimeoutException(rejection.getMessage()));
+    }
+
+    void fail(Throwable cause) {
+      requireNonNull(response).completeExceptionally(cause);
+    }
+
+    void disarm() {
+      Future<?> armed = timer;
+      if (armed != null) {
+        armed.cancel(false);
+      }
+    }
+
+    private void timeOut() {
+      try {
+        CANCEL.call(exchange, new HttpTimeoutException("request timed out"));
+      } catch (Exception fault) {
+        Faults.report(fault);
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.sluice.http.jdk;
+
+import dev.sluice.http.Origin;
+import dev.sluice.library.Hook;
+import dev.sluice.library.Member;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Terms;
+import dev.sluice.settings.Kind;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandler;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code java.net.http.HttpClient}: what the hooks do. The first puts a {@link Call} in the place
+ * of the application's body handler, and the others find it there.
+ */
+final class JdkHooks {
+  private static final Member.Field HANDLER = Member.field("responseHandler");
+  private static final Member.Field EXCHANGE = Member.field("exchange");
+  private static final Member.Field MULTI_EXCHANGE = Member.field("multi");
+  private static final Member.Method IS_WEB_SOCKET = Member.method("isWebSocket", 0);
+
+  private final Resources resources;
+  private final IdleSockets idleSockets = new IdleSockets();
+
+  JdkHooks(Resources resources) {
+    this.resources = resources;
+    resources.addIdleEvictor(idleSockets::close);
+  }
+
+  /** Both {@code send} and {@code sendAsync} come this way. */
+  Hook.@Nullable Exit send(Object client, @Nullable Object[] arguments) {
+    if (!(arguments[0] instanceof HttpRequest request)
+        || !(arguments[1] instanceof BodyHandler<?> handler)
+        || isWebSocket(request)) {
+      return null;
+    }
+    idleSockets.add(client);
+    URI uri = request.uri();
+    String origin = Origin.of(uri.getScheme(), uri.getHost(), uri.getPort());
+    Terms terms = request.timeout().map(JdkHooks::within).orElse(Terms.DEFAULT);
+    Call<?> call = new Call<>(handler, resources.ticket(Kind.HTTP, origin), terms);
+    arguments[1] = call;
+    return call::sent;
+  }
+
+  static Hook.@Nullable Exit start(Object exchange, @Nullable Object[] arguments) {
+    if (!(HANDLER.get(exchange) instanceof Call<?> call)) {
+      return null;
+    }
+    return call.start(exchange, arguments);
+  }
+
+  /** {@code cancel(false)} leaves an exchange running; every other form stops it. */
+  static Hook.@Nullable Exit cancel(Object exchange, @Nullable Object[] arguments) {
+    return HANDLER.get(exchange) instanceof Call<?> call && !Boolean.FALSE.equals(arguments[0])
+        ? Hook.Exit.always(call::withdraw)
+        : null;
+  }
+
+  static void sendingHeaders(Object protocolExchange, @Nullable Object result) {
+    if (HANDLER.get(MULTI_EXCHANGE.get(EXCHANGE.get(protocolExchange))) instanceof Call<?> call) {
+      call.connected();
+    }
+  }
+
+  /** Its handshake ends while its socket lives on, and the JDK casts its response. */
+  private static boolean isWebSocket(HttpRequest request) {
+    return request.getClass().getName().equals("jdk.internal.net.http.HttpRequestImpl")
+        && (Boolean) IS_WEB_SOCKET.get(request);
+  }
+
+  private static Terms within(Duration timeout) {
+    return Terms.DEFAULT.withTimeout(TimeUnit.NANOSECONDS.convert(timeout));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.sluice.jdbc;
+
+import dev.sluice.library.Hook;
+import dev.sluice.library.Library;
+import dev.sluice.library.Plan;
+import dev.sluice.resource.Resources;
+import java.util.List;
+
+/** HikariCP 4 to 7: where the hooks go. */
+public final class Hikari implements Library {
+  private static final String POOL = "pool.HikariPool";
+  private static final String POOL_BASE = "pool.PoolBase";
+  private static final String ENTRY = "pool.PoolEntry";
+  private static final String HANDLE = "pool.ProxyConnection";
+  private static final String STATEMENT = "pool.ProxyStatement";
+  private static final String RESULTS = "pool.ProxyResultSet";
+  private static final String METADATA = "pool.ProxyDatabaseMetaData";
+
+  // HikariCP generates these at build time; they hold the methods that only delegate.
+  private static final String WHOLE_HANDLE = "pool.HikariProxyConnection";
+  private static final String WHOLE_PREPARED = "pool.HikariProxyPreparedStatement";
+  private static final String WHOLE_CALLABLE = "pool.HikariProxyCallableStatement";
+  private static final String WHOLE_RESULTS = "pool.HikariProxyResultSet";
+
+  @Override
+  public String id() {
+    return "hikari";
+  }
+
+  @Override
+  public String root() {
+    return "com.zaxxer.hikari.";
+  }
+
+  @Override
+  public List<String> classes() {
+    return List.of(
+        POOL,
+        POOL_BASE,
+        ENTRY,
+        HANDLE,
+        STATEMENT,
+        RESULTS,
+        METADATA,
+        WHOLE_HANDLE,
+        WHOLE_PREPARED,
+        WHOLE_CALLABLE,
+        WHOLE_RESULTS);
+  }
+
+  @Override
+  public void plan(Plan plan, Resources resources) {
+    HikariHooks hooks = new HikariHooks(resources);
+    plan.type(POOL)
+        .needs("poolState")
+        .around(hooks::borrow, "getConnection(J)*")
+        .around(hooks::destroy, "closeConnection")
+        .around(HikariHooks::evictByHandle, "evictConnection")
+        .around(hooks::shutDown, "shutdown")
+        .around(hooks::countWaiting, "getThreadsAwaitingConnection");
+    plan.type(POOL_BASE)
+        .needs("config", "metricsTracker", "getLastConnectionFailure")
+        .around(PoolGuard.OWN_CONNECT, "newConnection");
+    plan.type(ENTRY)
+        .needs("connection", "openStatements", "evict(*")
+        .around(hooks::recycle, "recycle");
+    plan.type(HANDLE)
+        .needs("poolEntry")
+        // Its last step no longer needs the handle, which could then die with its ticket open.
+        .around(Hook.Around.KEEP_ALIVE, "close")
+        .after(hooks::handleUnwrapped, "unwrap");
+    for (String wrapper : List.of(STATEMENT, RESULTS, METADATA)) {
+      plan.type(wrapper).needs("connection").after(hooks::wrapperUnwrapped, "unwrap");
+    }
+    plan.type(WHOLE_HANDLE).after(hooks::handleGave, Parts.SOURCES);
+    for (String wrapper : List.of(WHOLE_PREPARED, WHOLE_CALLABLE, WHOLE_RESULTS)) {
+      plan.type(wrapper).after(hooks::wrapperGave, Parts.SOURCES);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.sluice.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.gate.Patience;
+import dev.sluice.gate.Refusal;
+import dev.sluice.library.Hook;
+import dev.sluice.library.Member;
+import dev.sluice.resource.Recovery;
+import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import java.lang.ref.Reference;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** HikariCP 4 to 7: what the hooks do. A slot is a {@code PoolEntry}. */
+final class HikariHooks implements PoolGuard.Traits {
+  private static final int SUSPENDED = 1;
+  private static final int SHUT_DOWN = 2;
+
+  private static final Member.Field STATE = Member.field("poolState");
+  private static final Member.Field CONFIG = Member.field("config");
+  private static final Member.Field TRACKER = Member.field("metricsTracker");
+  private static final Member.Field ENTRY = Member.field("poolEntry");
+  private static final Member.Field CONNECTION = Member.field("connection");
+  private static final Member.Field STATEMENTS = Member.field("openStatements");
+  private static final Member.Method NAME = Member.method("getPoolName", 0);
+  private static final Member.Method SIZE = Member.method("getMaximumPoolSize", 0);
+  private static final Member.Method LAST_FAILURE = Member.method("getLastConnectionFailure", 0);
+  private static final Member.Method RECORD_TIMEOUT = Member.method("recordConnectionTimeout", 0);
+  private static final Member.Method EVICT = Member.method("evict", 1);
+
+  private final PoolGuard guard;
+
+  HikariHooks(Resources resources) {
+    guard = new PoolGuard(resources, this);
+  }
+
+  Hook.@Nullable Exit borrow(Object pool, @Nullable Object[] arguments) throws Exception {
+    int state = (Integer) STATE.get(pool);
+    if (state == SHUT_DOWN) {
+      return null;
+    }
+    long timeout = (Long) requireNonNull(arguments[0]);
+    // A suspended pool holds its borrowers for as long as it takes; a timeout of 0 means "now".
+    Patience patience =
+        state == SUSPENDED ? Patience.ENDLESS : Patience.ofMillis(Math.max(1, timeout));
+    PoolGuard.Borrow borrow = guard.borrow(pool, patience);
+    if (borrow != null && borrow.hasWaited() && state != SUSPENDED) {
+      arguments[0] = borrow.remaining(timeout);
+    }
+    return borrow;
+  }
+
+  Hook.@Nullable Exit recycle(Object entry, @Nullable Object[] arguments) {
+    return guard.returning(entry);
+  }
+
+  Hook.@Nullable Exit destroy(Object pool, @Nullable Object[] arguments) {
+    return guard.discarding(requireNonNull(arguments[0]));
+  }
+
+  @SuppressWarnings("ReachabilityFenceUsage") // An exit is the finally block of a woven method.
+  static Hook.Exit evictByHandle(Object pool, @Nullable Object[] arguments) {
+    Object handle = arguments[0];
+    return Hook.Exit.always(() -> Reference.reachabilityFence(handle));
+  }
+
+  Hook.@Nullable Exit shutDown(Object pool, @Nullable Object[] arguments) {
+    return guard.closing(pool);
+  }
+
+  Hook.Exit countWaiting(Object pool, @Nullable Object[] arguments) {
+    return (own, thrown) ->
+        thrown != null ? own : (Integer) requireNonNull(own) + guard.waiting(pool);
+  }
+
+  void handleUnwrapped(Object handle, @Nullable Object result) {
+    Ticket ticket = ticketOfHandle(handle);
+    if (ticket != null) {
+      ticket.escape();
+    }
+  }
+
+  void wrapperUnwrapped(Object wrapper, @Nullable Object result) {
+    handleUnwrapped(CONNECTION.get(wrapper), result);
+  }
+
+  void handleGave(Object handle, @Nullable Object result) {
+    Parts.given(handle, result, this::ticketOfHandle);
+  }
+
+  void wrapperGave(Object wrapper, @Nullable Object result) {
+    Parts.given(wrapper, result, this::ticketOfWrapper);
+  }
+
+  @Override
+  public String name(Object pool) {
+    return (String) NAME.get(CONFIG.get(pool));
+  }
+
+  @Override
+  public int size(Object pool) {
+    return (Integer) SIZE.get(CONFIG.get(pool));
+  }
+
+  @Override
+  public SQLException rejected(Object pool, Rejection rejection) throws Exception {
+    if (rejection.reason() == Refusal.CLOSED) {
+      return new SQLException(rejection.getMessage());
+    }
+    RECORD_TIMEOUT.call(TRACKER.get(pool));
+    // As HikariCP does, pass on why the database cannot be reached.
+    Throwable cause = (Throwable) LAST_FAILURE.call(pool);
+    if (!(cause instanceof SQLException failure)) {
+      return new SQLTransientConnectionException(rejection.getMessage(), cause);
+    }
+    SQLException timeout =
+        new SQLTransientConnectionException(
+            rejection.getMessage(), failure.getSQLState(), failure.getErrorCode(), failure);
+    timeout.setNextException(failure);
+    return timeout;
+  }
+
+  @Override
+  public void lent(Object pool, Object handle, Ticket ticket) {
+    Object entry = ENTRY.get(handle);
+    guard.lend(entry, ticket);
+    ticket.watch(handle, new Eviction(entry));
+  }
+
+  private @Nullable Ticket ticketOfHandle(Object handle) {
+    return guard.ticket(ENTRY.get(handle));
+  }
+
+  private @Nullable Ticket ticketOfWrapper(Object wrapper) {
+    return ticketOfHandle(CONNECTION.get(wrapper));
+  }
+
+  /** Recycling would hand the open transaction to the next borrower, so the slot is destroyed. */
+  private record Eviction(Object entry) implements Recovery {
+    @Override
+    public void reclaim() throws Exception {
+      if (CONNECTION.find(entry) instanceof Connection physical) {
+        Teardown.rollBackAndAbort(physical);
+        EVICT.call(entry, "(leaked, and recovered by Sluice)");
+      }
+    }
+
+    @Override
+    public boolean isDestructive() {
+      return true;
+    }
+
+    /** With the handle gone, nothing else will ever read this list. */
+    @Override
+    public void loosen() {
+      ((List<?>) STATEMENTS.get(entry)).clear();
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package dev.sluice.jdbc;
+
+import dev.sluice.gate.Patience;
+import dev.sluice.library.Hook;
+import dev.sluice.library.Raise;
+import dev.sluice.resource.Caller;
+import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Terms;
+import dev.sluice.resource.Ticket;
+import dev.sluice.support.Clock;
+import dev.sluice.support.IdentityTable;
+import java.lang.ref.WeakReference;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every pool's adapter shares: a resource for each pool, and a ticket for each slot that is
+ * out. A ticket belongs to the pool's slot and not to the application's handle, because a pool can
+ * take a slot back in many ways besides {@code close()}.
+ */
+final class PoolGuard {
+  /** What differs from one pool library to the next. */
+  interface Traits {
+    String name(Object pool);
+
+    int size(Object pool);
+
+    /** The exception that the pool throws when a borrow times out, with Sluice's message. */
+    SQLException rejected(Object pool, Rejection rejection) throws Exception;
+
+    /** Ties the ticket to what the pool has lent: calls {@link #lend}, and watches the handle. */
+    void lent(Object pool, Object handle, Ticket ticket) throws Exception;
+  }
+
+  /** Marks a pool's own connects, which take no permit. */
+  static final Hook.Around OWN_CONNECT =
+      (self, arguments) -> {
+        Caller caller = Caller.current();
+        caller.beginConnect();
+        return Hook.Exit.always(caller::endConnect);
+      };
+
+  /** After its wait here, a borrower may still have to wait for the pool to open a connection. */
+  private static final long LEAST_POOL_WAIT_MILLIS = 1000;
+
+  private final Resources resources;
+  private final Traits traits;
+  private final IdentityTable<Resource> pools = new IdentityTable<>();
+  private final IdentityTable<AtomicReference<@Nullable Ticket>> slots = new IdentityTable<>();
+
+  PoolGuard(Resources resources, Traits traits) {
+    this.resources = resources;
+    this.traits = traits;
+  }
+
+  /**
+   * Waits for a permit, or raises the pool's own exception. Returns the exit for the borrowing
+   * method, or null if the borrow needs no permit.
+   */
+  @Nullable Borrow borrow(Object pool, Patience patience) throws Exception {
+    Caller caller = Caller.current();
+    if (caller.isConnecting()) {
+      return null;
+    }
+    Resource resource = pools.get(pool);
+    Ticket ticket = (resource != null ? resource : register(pool)).ticket(caller);
+    try {
+      return new Borrow(pool, ticket, ticket.admit(Terms.of(patience)));
+    } catch (Rejection rejection) {
+      throw new Raise(traits.rejected(pool, rejection));
+    } catch (InterruptedException e) {
+      throw Interruptions.raise(ticket, e);
+    }
+  }
+
+  void lend(Object slot, Ticket ticket) {
+    Ticket unreturned = slots.getOrMake(slot, AtomicReference::new).getAndSet(ticket);
+    if (unreturned != null) {
+      unreturned.close(); // The pool took the slot back in a way that no hook saw.
+    }
+  }
+
+  /** The ticket of a slot that is out. */
+  @Nullable Ticket ticket(Object slot) {
+    AtomicReference<@Nullable Ticket> known = slots.get(slot);
+    return known == null ? null : known.get();
+  }
+
+  /**
+   * For a method by which the application gives a slot back. The ticket is detached now, as another
+   * thread may borrow the slot before the method ends, and closed once the slot is really free.
+   */
+  Hook.@Nullable Exit returning(Object slot) {
+    Ticket ticket = detach(slot);
+    return ticket == null
+        ? null
+        : (result, thrown) -> {
+          ticket.giveBack();
+          return result;
+        };
+  }
+
+  /** For a method by which the pool destroys a slot or takes it back, borrowed or not. */
+  Hook.@Nullable Exit discarding(Object slot) {
+    Ticket ticket = detach(slot);
+    return ticket == null ? null : Hook.Exit.always(ticket::succeed);
+  }
+
+  /** For a method that shuts a pool down: its waiters fail now, and its tickets end with it. */
+  Hook.@Nullable Exit closing(Object pool) {
+    Resource resource = pools.get(pool);
+    if (resource == null) {
+      return null;
+    }
+    resource.gate().close();
+    return Hook.Exit.always(
+        () -> {
+          resource.holders().forEach(Ticket::close);
+          resources.removePool(resource);
+        });
+  }
+
+  /** Borrowers that wait at Sluice and so are missing from the pool's own count. */
+  int waiting(Object pool) {
+    Resource resource = pools.get(pool);
+    return resource == null ? 0 : resource.waiting();
+  }
+
+  private @Nullable Ticket detach(Object slot) {
+    AtomicReference<@Nullable Ticket> known = slots.get(slot);
+    return known == null ? null : known.getAndSet(null);
+  }
+
+  private Resource register(Object pool) {
+    WeakReference<Object> weak = new WeakReference<>(pool);
+    String name = traits.name(pool);
+    return pools.getOrMake(
+        pool,
+        () ->
+            resources.addPool(
+                name,
+                () -> {
+                  Object live = weak.get();
+                  return live == null ? Resource.GONE : traits.size(live);
+                }));
+  }
+
+  /** A borrow that has its permit and is on its way into the pool. */
+  final class Borrow implements Hook.Exit {
+    private final Object pool;
+    private final Ticket ticket;
+    private final long waitedNanos;
+
+    private Borrow(Object pool, Ticket ticket, long waitedNanos) {
+      this.pool = pool;
+      this.ticket = ticket;
+      this.waitedNanos = waitedNanos;
+    }
+
+    boolean hasWaited() {
+      return waitedNanos > 0;
+    }
+
+    /** What is left of a positive timeout, for a pool that takes it as an argument. */
+    long remaining(long timeoutMillis) {
+      return Math.max(
+          timeoutMillis - waitedNanos / Clock.MILLISECOND,
+          Math.min(timeoutMillis, LEAST_POOL_WAIT_MILLIS));
+    }
+
+    @Override
+    public @Nullable Object exit(@Nullable Object handle, @Nullable Throwable thrown)
+        throws Exception {
+      boolean tracked = false;
+      try {
+        if (handle != null) {
+          traits.lent(pool, handle, ticket);
+          tracked = true;
+        }
+        return handle;
+      } finally {
+        if (!tracked) {
+          ticket.fail();
+        }
+      }
+    }
+  }
+}
