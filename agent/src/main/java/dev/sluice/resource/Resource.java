@@ -27,7 +27,7 @@ public final class Resource {
   private final Resources owner;
   private final Kind kind;
   private final String name;
-  private final Policy policy;
+  private final String ruleName;
   private final @Nullable IntSupplier poolSize;
   private final Gate gate = new Gate(1);
   private final Roster roster = new Roster();
@@ -38,6 +38,10 @@ public final class Resource {
   /** Tickets that have not ended; not kept for a pool, which is only forgotten when it closes. */
   private final AtomicInteger pins = new AtomicInteger();
 
+  private volatile Policy policy;
+  private volatile @Nullable Timings timings;
+  private volatile int serverCeiling = Policy.UNLIMITED;
+  private volatile int fleetCeiling = Policy.UNLIMITED;
   private volatile int learnedReserve;
   private volatile boolean moved;
   private volatile boolean nested;
@@ -55,6 +59,7 @@ public final class Resource {
     this.kind = kind;
     this.name = number == 1 ? name : name + "#" + number;
     this.poolSize = poolSize;
+    ruleName = name;
     policy = owner.settings().policy(kind, name);
     lastUsed = now();
     applyReserve();
@@ -153,10 +158,43 @@ public final class Resource {
 
   /** Brings the gate's limit into line with the settings and with real capacity. */
   public void retarget() {
-    int limit = targetLimit();
-    if (limit != gate.limit()) {
-      gate.resize(limit);
+    if (targetLimit() != gate.limit()) {
+      // Worked out again under the lock, so that a stale answer never overwrites a newer one.
+      synchronized (this) {
+        gate.resize(targetLimit());
+      }
     }
+  }
+
+  /** Caps the limit at what the server accepts; {@link Policy#UNLIMITED} lifts the cap. */
+  public synchronized void setServerCeiling(int permits) {
+    serverCeiling = permits;
+    retarget();
+  }
+
+  /** Caps the limit at this process's share, from 0; {@link Policy#UNLIMITED} lifts the cap. */
+  public synchronized void setFleetCeiling(int permits) {
+    fleetCeiling = permits;
+    retarget();
+  }
+
+  /** The limit that the settings and real capacity allow, before any ceiling. */
+  public int localLimit() {
+    int limit = policy.limit();
+    if (limit == Policy.UNLIMITED) {
+      return limit;
+    }
+    if (poolSize != null) {
+      int size = Math.max(1, poolSize.getAsInt());
+      return limit == Policy.AUTO ? size : Math.min(limit, size);
+    }
+    Budget budget = owner.budget();
+    return limit == Policy.AUTO ? Math.min(budget.share(), budget.ephemeralPorts()) : limit;
+  }
+
+  /** Has every wait and hold reported from now on. Without this, no hold reads the clock. */
+  public void timeWith(Timings listener) {
+    timings = listener;
   }
 
   @Override
@@ -180,18 +218,27 @@ public final class Resource {
     return owner.clock().now();
   }
 
+  synchronized void reconfigure() {
+    policy = owner.settings().policy(kind, ruleName);
+    applyReserve();
+    retarget();
+  }
+
   @Nullable Permit take(Gate from, int depth) {
     if (depth > 0 && !nested) {
       nested = true;
     }
     Permit permit = from.tryTake(depth);
-    return permit == null && !isEnforced() ? from.overdraw() : permit;
+    return permit == null && !owner.isEnforcing() ? passUnenforced(from) : permit;
   }
 
   @Nullable Permit reserve() {
     Budget budget = owner.budget();
     Permit permit = budget.tryReserve();
-    return permit == null && !isEnforced() ? budget.gate().overdraw() : permit;
+    if (permit == null && policy.limit() == Policy.UNLIMITED) {
+      return budget.gate().overdraw();
+    }
+    return permit == null && !owner.isEnforcing() ? passUnenforced(budget.gate()) : permit;
   }
 
   boolean wantsCallSite(long now) {
@@ -207,7 +254,7 @@ public final class Resource {
   }
 
   void startedWaiting() {
-    waiting.incrementAndGet();
+    usage.sawDemand(gate.active(), waiting.incrementAndGet());
     owner.startedWaiting(this);
   }
 
@@ -216,7 +263,12 @@ public final class Resource {
     owner.stoppedWaiting();
   }
 
-  void started() {
+  void started(long waitedNanos) {
+    usage.sawDemand(gate.active(), 0);
+    Timings listener = timings;
+    if (listener != null) {
+      listener.waited(waitedNanos);
+    }
     if (poolSize == null) {
       owner.budget().callStarted();
     } else if (policy.limit() == Policy.UNLIMITED && isWanted()) {
@@ -224,7 +276,11 @@ public final class Resource {
     }
   }
 
-  void ended() {
+  void ended(long since) {
+    Timings listener = timings;
+    if (listener != null) {
+      listener.held(now() - since);
+    }
     noteMovement();
     if (poolSize == null) {
       owner.budget().callEnded();
@@ -263,21 +319,13 @@ public final class Resource {
     return lastUsed <= time && pins.compareAndSet(0, FORGOTTEN);
   }
 
-  private boolean isEnforced() {
-    return owner.isEnforcing() && policy.limit() != Policy.UNLIMITED;
+  private Permit passUnenforced(Gate full) {
+    usage.wouldHaveWaited();
+    return full.overdraw();
   }
 
   private int targetLimit() {
-    int limit = policy.limit();
-    if (limit == Policy.UNLIMITED) {
-      return limit;
-    }
-    if (poolSize != null) {
-      int size = Math.max(1, poolSize.getAsInt());
-      return limit == Policy.AUTO ? size : Math.min(limit, size);
-    }
-    Budget budget = owner.budget();
-    return limit == Policy.AUTO ? Math.min(budget.share(), budget.ephemeralPorts()) : limit;
+    return Math.min(localLimit(), Math.min(serverCeiling, fleetCeiling));
   }
 
   private void applyReserve() {

@@ -26,6 +26,9 @@ public final class Resources {
   /** Hears of each resource as it appears, on the thread of its first call. Must not block. */
   public interface Listener {
     void added(Resource resource);
+
+    /** A resource of the same name may already have been added again. */
+    default void forgotten(Resource resource) {}
   }
 
   /** A parked virtual thread with a shallow stack, or a deferred request, with some margin. */
@@ -49,14 +52,14 @@ public final class Resources {
   private final List<Runnable> idleEvictors = new CopyOnWriteArrayList<>();
   private final AtomicInteger waiting = new AtomicInteger();
   private final long mostWaiting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_WAITER;
-  private final Settings settings;
+  private volatile Settings settings;
 
   public Resources(
       Settings settings, Clock clock, Alerts alerts, Supplier<DescriptorSource> descriptors) {
     this.settings = settings;
     this.clock = clock;
     this.alerts = alerts;
-    budget = new Lazy<>(() -> new Budget(descriptors.get(), clock, settings.descriptorLimit()));
+    budget = new Lazy<>(() -> new Budget(descriptors.get(), clock, settings().descriptorLimit()));
     pacer = new Lazy<>(() -> Pacer.start(clock));
   }
 
@@ -72,7 +75,7 @@ public final class Resources {
       } else if (resource.pin()) {
         return new Ticket(resource, Caller.current());
       } else {
-        byName.remove(name, resource);
+        forget(resource);
       }
     }
   }
@@ -95,16 +98,26 @@ public final class Resources {
 
   /** Forgets a pool that has shut down, so that its name is free again. */
   public void removePool(Resource pool) {
-    byName.remove(pool.name(), pool);
+    forget(pool);
   }
 
   public void forgetIdle() {
     long now = clock.now();
     for (Resource resource : byName.values()) {
       if (resource.forgetIfIdleSince(byName.size() > MANY ? now : now - IDLE_LIFE)) {
-        byName.remove(resource.name(), resource);
+        forget(resource);
       }
     }
+  }
+
+  /** Puts new settings into force. A lower limit takes nothing from a holder. */
+  public synchronized void apply(Settings changed) {
+    settings = changed;
+    Budget used = budget.ifMade();
+    if (used != null) {
+      used.setMark(changed.descriptorLimit());
+    }
+    byName.values().forEach(Resource::reconfigure);
   }
 
   public Collection<Resource> all() {
@@ -178,10 +191,17 @@ public final class Resources {
     waiting.decrementAndGet();
   }
 
+  private void forget(Resource resource) {
+    if (byName.remove(resource.name(), resource)) {
+      listeners.forEach(listener -> listener.forgotten(resource));
+    }
+  }
+
   private boolean register(Resource resource) {
     if (byName.putIfAbsent(resource.name(), resource) != null) {
       return false;
     }
+    resource.reconfigure(); // The settings may have changed since it was made.
     for (Listener listener : listeners) {
       listener.added(resource);
     }

@@ -201,7 +201,7 @@ public final class Ticket {
       }
     } else {
       leaveRoster();
-      resource.ended();
+      resource.ended(since);
     }
     releasePermits();
     resource.unpin();
@@ -311,14 +311,15 @@ public final class Ticket {
 
   /** Returns false, having given everything back, if the ticket was closed first. */
   boolean open(long now) {
+    long waited = now - since;
     since = now;
     seat = resource.roster().add(this);
-    resource.started();
+    resource.started(waited);
     if (STATE.compareAndSet(this, ARRIVING, OPEN)) {
       return true;
     }
     leaveRoster();
-    resource.ended();
+    resource.ended(since);
     releasePermits();
     return false;
   }

@@ -1,6 +1,7 @@
 package dev.sluice.resource;
 
 import dev.sluice.gate.Refusal;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 
@@ -10,6 +11,23 @@ public final class Usage {
   private final AtomicLongArray rejections = new AtomicLongArray(Refusal.values().length);
   private final AtomicLong leaks = new AtomicLong();
   private final AtomicLong deadlocks = new AtomicLong();
+  private final AtomicLong unenforcedWaits = new AtomicLong();
+  private final AtomicInteger peakActive = new AtomicInteger();
+  private final AtomicInteger peakWaiting = new AtomicInteger();
+
+  /** The most permits in use at once. In {@code observe} mode this can pass the limit. */
+  public int peakActive() {
+    return peakActive.get();
+  }
+
+  public int peakWaiting() {
+    return peakWaiting.get();
+  }
+
+  /** Calls that {@code observe} mode let straight through a full gate. */
+  public long unenforcedWaits() {
+    return unenforcedWaits.get();
+  }
 
   public long rejections(Refusal reason) {
     return rejections.get(reason.ordinal());
@@ -29,6 +47,19 @@ public final class Usage {
 
   public void deadlocked() {
     deadlocks.incrementAndGet();
+  }
+
+  void wouldHaveWaited() {
+    unenforcedWaits.incrementAndGet();
+  }
+
+  void sawDemand(int active, int waiting) {
+    if (active > peakActive.get()) {
+      peakActive.accumulateAndGet(active, Math::max);
+    }
+    if (waiting > peakWaiting.get()) {
+      peakWaiting.accumulateAndGet(waiting, Math::max);
+    }
   }
 
   void rejected(Refusal reason) {
