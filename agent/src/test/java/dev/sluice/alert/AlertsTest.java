@@ -1,0 +1,88 @@
+package dev.sluice.alert;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.support.TestClock;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class AlertsTest {
+  private final TestClock clock = new TestClock();
+  private final List<Alert> sent = new ArrayList<>();
+  private final Alerts alerts = new Alerts(clock, sent::add);
+
+  @Test
+  void repeatsFoldIntoACountAndTheStackIsShownOnce() {
+    for (int i = 0; i < 100_000; i++) {
+      leak("pool:orders", site("shop.Orders"));
+    }
+    clock.advanceMillis(9_999);
+    alerts.summarize();
+    assertThat(sent).hasSize(1);
+
+    clock.advanceMillis(1);
+    alerts.summarize();
+    assertThat(sent).extracting(Alert::count).containsExactly(1L, 99_999L);
+    assertThat(sent).extracting(alert -> alert.stack().size()).containsExactly(1, 0);
+  }
+
+  @Test
+  void oneSiteAcrossManyOriginsGivesFewAlertsAndLosesNoCount() {
+    for (int i = 0; i < 5000; i++) {
+      leak("http://host" + i + ":80", site("shop.Crawler"));
+    }
+    alerts.flush();
+
+    assertThat(sent).hasSizeLessThan(15);
+    assertThat(sent.stream().mapToLong(Alert::count).sum()).isEqualTo(5000);
+  }
+
+  @Test
+  void aSiteThatIsForgottenToBoundMemoryReportsItsCountFirst() {
+    leak("pool:orders", site("shop.First"));
+    leak("pool:orders", site("shop.First"));
+    for (int i = 0; i < Alerts.MOST_FOLDS; i++) {
+      leak("pool:orders", site("shop.Other" + i));
+    }
+    assertThat(sent).filteredOn(alert -> alert.site().startsWith("shop.First")).hasSize(2);
+  }
+
+  @Test
+  void theFirstFrameShownIsTheApplications() {
+    leak(
+        "pool:orders",
+        site(
+            "org.hibernate.internal.SessionImpl",
+            "org.jooq.impl.DataSourceConnectionProvider",
+            "org.apache.ibatis.executor.BaseExecutor",
+            "org.springframework.aop.framework.CglibAopProxy",
+            "jdk.proxy2.$Proxy91",
+            "shop.Orders$$SpringCGLIB$$0",
+            "shop.Checkout"));
+
+    assertThat(Console.format(sent.get(0)).lines().skip(1).findFirst())
+        .hasValue("    at shop.Checkout.run(Source.java:7)");
+  }
+
+  @Test
+  void aNameCannotForgeALine() {
+    leak("pool:a\r\n[sluice] LEAK b\u001b[2J", null);
+    assertThat(Console.format(sent.get(0)))
+        .isEqualTo("[sluice] LEAK pool:a??[sluice] LEAK b?[2J lost");
+  }
+
+  private void leak(String resource, CallSite site) {
+    alerts.raise(Alert.Kind.LEAK, "leaks", resource, site, () -> List.of("lost"));
+  }
+
+  private static CallSite site(String... classes) {
+    CallSite site = new CallSite();
+    site.setStackTrace(
+        Arrays.stream(classes)
+            .map(name -> new StackTraceElement(name, "run", "Source.java", 7))
+            .toArray(StackTraceElement[]::new));
+    return site;
+  }
+}

@@ -1,0 +1,21 @@
+package dev.sluice.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OriginTest {
+  @ParameterizedTest
+  @CsvSource({
+    "HTTPS, API.Example.com, -1, https://api.example.com:443",
+    "http, shop, -1, http://shop:80",
+    "http, ::1, 8080, http://[::1]:8080",
+    "http, [::1], 8080, http://[::1]:8080",
+    "http, app:secret@shop, 81, http://unknown:81",
+    "http, , 81, http://unknown:81"
+  })
+  void everyClientNamesAnOriginAlike(String scheme, String host, int port, String name) {
+    assertThat(Origin.of(scheme, host, port)).isEqualTo(name);
+  }
+}

@@ -1,0 +1,199 @@
+package dev.sluice.resource;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.alert.Alert;
+import dev.sluice.alert.Alerts;
+import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.gate.Gate;
+import dev.sluice.settings.Kind;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.TestClock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+class TicketTest {
+  private static final String ORIGIN = "http://shop:80";
+
+  private final TestClock clock = new TestClock();
+  private final List<Alert> alerts = new CopyOnWriteArrayList<>();
+  private final TestDescriptors process = new TestDescriptors();
+  private final Resources resources =
+      new Resources(
+          Settings.of("http.limit=1"), clock, new Alerts(clock, alerts::add), () -> process);
+
+  @Test
+  void aRefusalNamesTheFactsAndTheSettingToChange() throws Exception {
+    resources.apply(Settings.of("http.limit=1,rule.shop.match=http://shop,rule.shop.max-wait=2s"));
+    ticket().admit(Terms.DEFAULT);
+    CompletableFuture<Object> outcome = queue(ticket(), Terms.DEFAULT);
+
+    clock.advanceMillis(2000);
+    assertThat(((Rejection) outcome.get(30, SECONDS)).getMessage())
+        .startsWith("Sluice: http://shop:80 refused a call after 2.0 s")
+        .contains(
+            "limit 1", "queue length 0", "oldest holder for 2.0 s", "sluice.rule.shop.max-wait");
+    assertThat(alerts).extracting(Alert::kind).containsExactly(Alert.Kind.SATURATED);
+  }
+
+  @Test
+  void oneDeadlineCoversThePermitAndTheDescriptor() throws Exception {
+    Ticket holder = ticket();
+    holder.admit(Terms.DEFAULT);
+    CompletableFuture<Object> outcome =
+        queue(ticket(), Terms.DEFAULT.withTimeout(TestClock.SECOND));
+
+    process.open = 240;
+    clock.advanceMillis(600);
+    holder.succeed();
+    while (resources.budget().gate().waiting() == 0) {
+      assertThat(outcome).isNotDone();
+      Thread.onSpinWait();
+    }
+    clock.advanceMillis(400);
+
+    assertThat(((Rejection) outcome.get(30, SECONDS)).getMessage())
+        .contains("descriptors are short");
+    assertAllHome(holder.resource());
+  }
+
+  @Test
+  void aCallWaitingForItsClientsCapHoldsNoPermitOfTheOrigin() throws Exception {
+    Gate cap = new Gate(0);
+    Ticket capped = ticket();
+    CompletableFuture<Object> outcome = queue(capped, Terms.DEFAULT.withCap(cap));
+    assertThat(capped.resource().gate().active()).isZero();
+
+    cap.resize(1);
+    assertThat(outcome.get(30, SECONDS)).isEqualTo(0L);
+    capped.succeed();
+    assertThat(cap.active()).isZero();
+    assertAllHome(capped.resource());
+  }
+
+  @Test
+  void anInterruptLeavesTheLine() throws Exception {
+    Ticket holder = ticket();
+    holder.admit(Terms.DEFAULT);
+
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> ticket().admit(Terms.DEFAULT))
+        .isInstanceOf(InterruptedException.class);
+    holder.succeed();
+    assertAllHome(holder.resource());
+  }
+
+  @Test
+  void theQueueBoundAndAZeroWaitRefuseAtOnce() throws Exception {
+    ticket().admit(Terms.DEFAULT);
+    for (String setting : List.of("queue", "max-wait")) {
+      resources.apply(Settings.of("http.limit=1,http." + setting + "=0"));
+      assertThatThrownBy(() -> ticket().admit(Terms.DEFAULT))
+          .hasMessageContaining("sluice.http." + setting);
+    }
+  }
+
+  @Test
+  void aResourceIsForgottenOnlyWhenIdle() throws Exception {
+    Ticket holder = ticket();
+    holder.admit(Terms.DEFAULT);
+    clock.advanceMillis(3_600_000);
+    resources.forgetIdle();
+    assertThat(resources.all()).containsExactly(holder.resource());
+
+    holder.succeed();
+    clock.advanceMillis(3_600_000);
+    resources.forgetIdle();
+    assertThat(resources.all()).isEmpty();
+  }
+
+  @Test
+  void poolsOfOneNameShareItsRuleButNotAGate() {
+    resources.apply(Settings.of("rule.o.match=pool:orders,rule.o.limit=3"));
+    Resource first = resources.addPool("orders", () -> 10);
+    Resource second = resources.addPool("orders", () -> 2);
+
+    assertThat(List.of(first, second))
+        .extracting(Resource::name)
+        .containsExactly("pool:orders", "pool:orders#2");
+    assertThat(List.of(first, second))
+        .extracting(pool -> pool.gate().limit())
+        .containsExactly(3, 2);
+  }
+
+  @Test
+  void racingGrantsAndCancelsNeverPassTheLimitOrLoseAPermit() throws Exception {
+    Ticket pin = ticket();
+    AtomicInteger inside = new AtomicInteger();
+    ExecutorService threads = Executors.newFixedThreadPool(4);
+    List<Future<?>> runs = new ArrayList<>();
+    for (int seed = 0; seed < 4; seed++) {
+      Random random = new Random(seed);
+      runs.add(threads.submit(() -> race(random, inside)));
+    }
+    for (Future<?> run : runs) {
+      run.get(120, SECONDS);
+    }
+    threads.shutdown();
+    assertAllHome(pin.resource());
+  }
+
+  private Void race(Random random, AtomicInteger inside) throws Exception {
+    for (int i = 0; i < 2000; i++) {
+      Ticket ticket = ticket();
+      if (random.nextBoolean()) {
+        ticket.admit(Terms.DEFAULT);
+        assertThat(inside.incrementAndGet()).isEqualTo(1);
+        inside.decrementAndGet();
+      } else if (!ticket.tryAdmit(Terms.DEFAULT)) {
+        ticket.admitLater(Terms.DEFAULT, new Outcome());
+        LockSupport.parkNanos(random.nextInt(50_000));
+      }
+      ticket.close();
+    }
+    return null;
+  }
+
+  private Ticket ticket() {
+    return resources.ticket(Kind.HTTP, ORIGIN);
+  }
+
+  private static CompletableFuture<Object> queue(Ticket ticket, Terms terms) {
+    assertThat(ticket.tryAdmit(terms)).isFalse();
+    Outcome outcome = new Outcome();
+    ticket.admitLater(terms, outcome);
+    return outcome;
+  }
+
+  private void assertAllHome(Resource resource) {
+    assertThat(resource.holders()).isEmpty();
+    assertThat(resource.waiting()).isZero();
+    assertThat(resource.gate().active()).isZero();
+    assertThat(resources.budget().calls()).isZero();
+    assertThat(resources.budget().gate().active()).isZero();
+  }
+
+  private static final class Outcome extends CompletableFuture<Object>
+      implements Admission.Callback {
+    @Override
+    public void admitted(long waitedNanos) {
+      complete(waitedNanos);
+    }
+
+    @Override
+    public void rejected(Rejection rejection) {
+      complete(rejection);
+    }
+  }
+}
