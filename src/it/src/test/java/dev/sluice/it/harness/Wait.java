@@ -6,7 +6,7 @@ import org.awaitility.Awaitility;
 
 /** Waits on conditions, with one deadline that only a hang reaches. */
 public final class Wait {
-  public static final Duration DEADLINE = Duration.ofSeconds(90);
+  public static final Duration DEADLINE = Duration.ofSeconds(Long.getLong("it.deadline", 90));
 
   private Wait() {}
 
