@@ -9,6 +9,11 @@ enum Key {
   DESCRIPTOR_LIMIT(Scope.PROCESS, "descriptors.limit", Syntax.COUNT_FROM_ONE, "auto"),
   REQUEST_GC(Scope.PROCESS, "leak.request-gc", Syntax.BOOLEAN, "true"),
   DISABLED_LIBRARIES(Scope.PROCESS, "libraries.disabled", Syntax.NAMES, "none"),
+  SPAWN_BACKLOG(Scope.PROCESS, "spawn.backlog", Syntax.COUNT_OR_OFF, "off"),
+  MONITOR_PORT(Scope.PROCESS, "monitor.port", Syntax.PORT, null),
+  MONITOR_HOST(Scope.PROCESS, "monitor.host", Syntax.HOST, "127.0.0.1"),
+  ALERTS_FILE(Scope.PROCESS, "alerts.file", Syntax.PATH, null),
+  ALERTS_WEBHOOK(Scope.PROCESS, "alerts.webhook", Syntax.HTTP_URL, null),
 
   LIMIT(Scope.RESOURCE, "limit", Syntax.LIMIT, "auto"),
   QUEUE(Scope.RESOURCE, "queue", Syntax.COUNT_FROM_ZERO, "auto"),
@@ -44,6 +49,11 @@ enum Key {
     this.label = label;
     this.syntax = syntax;
     this.defaultText = defaultText;
+  }
+
+  /** Whether a bad value only warns: trouble with reporting must not stop an application. */
+  boolean onlyWarns() {
+    return label.startsWith("monitor.") || label.startsWith("alerts.");
   }
 
   static String rulePrefix(String rule) {

@@ -1,9 +1,11 @@
 package dev.sluice.settings;
 
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +70,33 @@ public final class Settings {
     return (Set<String>) get(Key.DISABLED_LIBRARIES);
   }
 
+  /** Returns the unfinished tasks of one executor at which its spawner is slowed, unless off. */
+  public OptionalInt spawnBacklog() {
+    int backlog = (Integer) get(Key.SPAWN_BACKLOG);
+    return backlog == Policy.UNLIMITED ? OptionalInt.empty() : OptionalInt.of(backlog);
+  }
+
+  /** Returns the port of the monitoring endpoint, if there is to be one. 0 means any free port. */
+  public OptionalInt monitorPort() {
+    Integer port = (Integer) find(Key.MONITOR_PORT);
+    return port == null ? OptionalInt.empty() : OptionalInt.of(port);
+  }
+
+  /** Returns the name or address that the monitoring endpoint listens on. */
+  public String monitorHost() {
+    return (String) get(Key.MONITOR_HOST);
+  }
+
+  /** Returns the path of the file that alerts are appended to. */
+  public @Nullable String alertsFile() {
+    return (String) find(Key.ALERTS_FILE);
+  }
+
+  /** Returns where alerts are posted. The URL is a secret. */
+  public @Nullable URI alertsWebhook() {
+    return (URI) find(Key.ALERTS_WEBHOOK);
+  }
+
   /**
    * Returns what applies to a resource. Each setting comes from the longest matching rule that sets
    * it, or else from the kind. This tries every rule, so keep the result.
@@ -94,6 +123,12 @@ public final class Settings {
   public String source(String fullKey) {
     Value value = values.get(fullKey);
     return value == null ? "default" : Text.printable(value.source());
+  }
+
+  /** Returns the value of a process-wide key that has no default. */
+  private @Nullable Object find(Key key) {
+    Value value = values.get(Key.PREFIX + key.label);
+    return value == null ? null : value.parsed();
   }
 
   private Object get(Key key) {

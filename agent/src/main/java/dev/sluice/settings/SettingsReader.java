@@ -107,7 +107,11 @@ final class SettingsReader {
     try {
       values.put(target.fullKey(), new Value(parse(target.key(), text), assignment.source()));
     } catch (BadValue e) {
-      problems.error(Problems.about(target.fullKey(), assignment.source(), e.reason));
+      if (target.key().onlyWarns()) {
+        warn(target.fullKey(), assignment.source(), "ignored: " + e.reason);
+      } else {
+        problems.error(Problems.about(target.fullKey(), assignment.source(), e.reason));
+      }
     }
   }
 

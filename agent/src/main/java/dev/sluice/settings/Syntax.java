@@ -1,5 +1,7 @@
 package dev.sluice.settings;
 
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Set;
@@ -22,12 +24,22 @@ enum Syntax {
   COUNT_FROM_ONE("auto, or a whole number from 1 to 2147483647"),
   /** An {@code Integer}. */
   COUNT_FROM_ZERO("auto, or a whole number from 0 to 2147483647"),
+  /** An {@code Integer}, {@link Policy#UNLIMITED} for off. */
+  COUNT_OR_OFF("off, or a whole number from 1 to 2147483647"),
+  /** An {@code Integer}. */
+  PORT("a port from 1 to 65535, or 0 for any free one"),
+  /** A {@code String}, without the brackets of an IPv6 address. */
+  HOST("a host name or an IP address, such as 127.0.0.1 or 0.0.0.0"),
+  /** A {@code URI}. */
+  HTTP_URL("an http:// or https:// URL"),
   /** A {@code Long} of nanoseconds. */
   WAIT("auto, forever, or a duration such as 0, 250ms, 10s or PT2M"),
   /** A {@code Long} of nanoseconds. */
   AGE("off, or a duration above 0 such as 250ms, 60s or PT2M"),
   /** A {@link Match}. */
   MATCH("a resource name such as pool:orders, jdbc:postgresql://db/shop or https://*.example.com");
+
+  private static final int HIGHEST_PORT = 65_535;
 
   private final String expected;
 
@@ -46,6 +58,10 @@ enum Syntax {
       case LIMIT -> word.equals("off") ? Policy.UNLIMITED : count(word, 1);
       case COUNT_FROM_ONE -> count(word, 1);
       case COUNT_FROM_ZERO -> count(word, 0);
+      case COUNT_OR_OFF -> word.equals("off") ? Policy.UNLIMITED : number(word, 1);
+      case PORT -> port(word);
+      case HOST -> host(text);
+      case HTTP_URL -> httpUrl(text);
       case WAIT -> waitNanos(word);
       case AGE -> ageNanos(word);
       case MATCH -> Match.parse(text);
@@ -63,7 +79,7 @@ enum Syntax {
   private String path(String text) throws BadValue {
     // The path is shown in messages, and a URL may carry credentials.
     if (text.contains("://")) {
-      throw refusal("a URL cannot be read");
+      throw refusal("a URL is not a file");
     }
     return text;
   }
@@ -100,9 +116,10 @@ enum Syntax {
   }
 
   private int count(String word, int least) throws BadValue {
-    if (word.equals("auto")) {
-      return Policy.AUTO;
-    }
+    return word.equals("auto") ? Policy.AUTO : number(word, least);
+  }
+
+  private int number(String word, int least) throws BadValue {
     int count;
     try {
       count = Integer.parseInt(word);
@@ -113,6 +130,45 @@ enum Syntax {
       throw refusal();
     }
     return count;
+  }
+
+  private int port(String word) throws BadValue {
+    if (word.startsWith("tcp://")) {
+      throw refusal("Kubernetes sets this variable for a Service named sluice-monitor");
+    }
+    int port = number(word, 0);
+    if (port > HIGHEST_PORT) {
+      throw refusal();
+    }
+    return port;
+  }
+
+  private String host(String text) throws BadValue {
+    boolean bracketed = text.startsWith("[") && text.endsWith("]");
+    String host = bracketed ? text.substring(1, text.length() - 1) : text;
+    // One colon sets off a port; an IPv6 address has at least two.
+    boolean ipv6 = host.indexOf(':') != host.lastIndexOf(':');
+    if (!Text.isName(ipv6 ? host.replace(':', '.').replace('%', '.') : host)) {
+      throw refusal();
+    }
+    return host;
+  }
+
+  private URI httpUrl(String text) throws BadValue {
+    URI url;
+    try {
+      url = new URI(new URI(text).toASCIIString());
+    } catch (URISyntaxException e) {
+      throw refusal("it has a character that must be percent-encoded");
+    }
+    // Not getHost(), which refuses the underscores of container names.
+    if (url.getRawAuthority() == null
+        || url.getPort() > HIGHEST_PORT
+        || !("http".equalsIgnoreCase(url.getScheme())
+            || "https".equalsIgnoreCase(url.getScheme()))) {
+      throw refusal();
+    }
+    return url;
   }
 
   private long waitNanos(String word) throws BadValue {
