@@ -8,8 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Watches the one object through which the application can use or close an open ticket. */
 public final class Proof extends PhantomReference<Object> {
-  /** A row mapper may ask for a part on every row, so past this many only the latest is kept. */
-  private static final int MOST_PARTS = 16;
+  private static final int FIRST_PRUNING = 16;
 
   private final Ticket ticket;
   private final Recovery recovery;
@@ -17,6 +16,8 @@ public final class Proof extends PhantomReference<Object> {
 
   /** Guarded by this. */
   private @Nullable List<PhantomReference<Object>> parts;
+
+  private int pruneAt = FIRST_PRUNING;
 
   Proof(
       Object handle,
@@ -52,8 +53,10 @@ public final class Proof extends PhantomReference<Object> {
       parts = new ArrayList<>(2);
     } else if (parts.get(parts.size() - 1).refersTo(part)) {
       return;
-    } else if (parts.size() == MOST_PARTS) {
-      parts.remove(MOST_PARTS - 1);
+    } else if (parts.size() >= pruneAt) {
+      // A row mapper may ask for a part on every row, and any one of them may be the one it keeps.
+      parts.removeIf(known -> known.refersTo(null));
+      pruneAt = Math.max(FIRST_PRUNING, 2 * parts.size());
     }
     parts.add(new PhantomReference<>(part, null));
   }
