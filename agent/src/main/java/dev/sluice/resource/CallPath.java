@@ -14,10 +14,10 @@ final class CallPath {
           long hash = 1;
           var iterator = frames.iterator();
           for (int i = 0; i < MOST_FRAMES && iterator.hasNext(); i++) {
-            // Class and offset cost nothing to read, where a method's name must be looked up.
+            // Short methods of one class often call out at the same offset, so the name counts too.
             StackWalker.StackFrame frame = iterator.next();
             hash = 31 * (31 * hash + frame.getDeclaringClass().hashCode());
-            hash += frame.getByteCodeIndex();
+            hash = 31 * (hash + frame.getMethodName().hashCode()) + frame.getByteCodeIndex();
           }
           return hash;
         });
