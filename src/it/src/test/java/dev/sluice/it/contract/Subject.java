@@ -1,0 +1,51 @@
+package dev.sluice.it.contract;
+
+import app.contract.Client;
+import dev.sluice.it.harness.Database;
+import java.util.List;
+import java.util.concurrent.Callable;
+
+/** One version of one library, as a row of {@link Subjects}. */
+final class Subject {
+  final Class<? extends Client> client;
+  final List<String> libraries;
+  String rejection;
+  Callable<Database> database = Database::h2;
+  boolean leaksProven = true;
+  boolean fullOnly;
+
+  /** The libraries are named as for {@code Fork.libraries}. A database brings its own driver. */
+  Subject(Class<? extends Client> client, String... libraries) {
+    this.client = client;
+    this.libraries = List.of(libraries);
+  }
+
+  /** The exact class of the exception with which a rejected call fails. */
+  Subject rejectsWith(String exceptionClass) {
+    rejection = exceptionClass;
+    return this;
+  }
+
+  /** A leak cannot be proven, so it is reported as HELD and left alone. */
+  Subject leaksOnlyHeld() {
+    leaksProven = false;
+    return this;
+  }
+
+  /** For a JDBC client that needs another database than H2. */
+  Subject on(Callable<Database> server) {
+    database = server;
+    return this;
+  }
+
+  /** Runs only in the profile {@code full}. */
+  Subject full() {
+    fullOnly = true;
+    return this;
+  }
+
+  @Override
+  public String toString() {
+    return client.getName().substring(client.getPackageName().length() + 1) + " " + libraries;
+  }
+}
