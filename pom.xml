@@ -113,6 +113,7 @@
             <java>
               <includes>
                 <include>src/main/java*/**/*.java</include>
+                <include>src/build/java/**/*.java</include>
                 <include>src/test/java/**/*.java</include>
               </includes>
               <googleJavaFormat>

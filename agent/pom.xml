@@ -13,16 +13,18 @@
   <artifactId>sluice-agent</artifactId>
   <name>Sluice agent</name>
 
-  <properties>
-    <jar.root>${project.build.directory}/jar-root</jar.root>
-  </properties>
-
   <!-- Bundled libraries are optional, so a project that depends on the agent inherits none. -->
   <dependencies>
     <dependency>
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
       <version>${byte-buddy.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.23.0</version>
       <optional>true</optional>
     </dependency>
   </dependencies>
@@ -45,56 +47,11 @@
           </execution>
         </executions>
       </plugin>
-      <!-- Lays the jar out as MANIFEST-notes.md describes. -->
-      <plugin>
-        <artifactId>maven-antrun-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>prepare-package</phase>
-            <goals>
-              <goal>run</goal>
-            </goals>
-            <configuration>
-              <target>
-                <compositemapper id="hide-classes">
-                  <firstmatchmapper>
-                    <globmapper from="*.class" to="sluice-private/*.classdata"/>
-                    <globmapper from="*" to="sluice-private/*"/>
-                  </firstmatchmapper>
-                </compositemapper>
-                <patternset id="launcher"
-                            includes="dev/sluice/boot/Premain.class dev/sluice/boot/PrivateLoader.class"/>
-                <delete dir="${jar.root}"/>
-                <copy todir="${jar.root}">
-                  <fileset dir="${project.build.outputDirectory}">
-                    <patternset refid="launcher"/>
-                  </fileset>
-                </copy>
-                <copy todir="${jar.root}" includeEmptyDirs="false">
-                  <fileset dir="${project.build.outputDirectory}">
-                    <patternset>
-                      <invert refid="launcher"/>
-                    </patternset>
-                  </fileset>
-                  <mapper refid="hide-classes"/>
-                </copy>
-                <unzip dest="${jar.root}">
-                  <restrict>
-                    <path refid="maven.runtime.classpath"/>
-                    <name name="*.jar"/>
-                  </restrict>
-                  <patternset excludes="META-INF/** module-info.class"/>
-                  <mapper refid="hide-classes"/>
-                </unzip>
-              </target>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <classesDirectory>${jar.root}</classesDirectory>
+          <!-- The next step replaces this jar, and must never be given its own result. -->
+          <forceCreation>true</forceCreation>
           <archive>
             <addMavenDescriptor>false</addMavenDescriptor>
             <manifest>
@@ -108,6 +65,37 @@
             </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <!-- Lays the jar out as MANIFEST-notes.md describes. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <dependencies>
+          <dependency>
+            <groupId>org.apache.commons</groupId>
+            <artifactId>commons-compress</artifactId>
+            <version>1.28.0</version>
+          </dependency>
+        </dependencies>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <java sourcefile="${project.basedir}/src/build/java/dev/sluice/build/Bundle.java"
+                      classpathref="maven.plugin.classpath" fork="true" failonerror="true">
+                  <jvmarg line="-Duser.timezone=UTC -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"/>
+                  <arg value="${project.build.directory}/${project.build.finalName}.jar"/>
+                  <arg pathref="maven.runtime.classpath"/>
+                  <arg value="${settings.localRepository}"/>
+                  <arg value="${project.build.outputTimestamp}"/>
+                </java>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

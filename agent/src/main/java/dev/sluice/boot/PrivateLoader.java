@@ -6,6 +6,8 @@ import java.io.InputStream;
 import java.net.MalformedURLException;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
 import java.security.ProtectionDomain;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -28,12 +30,11 @@ final class PrivateLoader extends ClassLoader {
   }
 
   private final ProtectionDomain domain = PrivateLoader.class.getProtectionDomain();
-  private final URL location = domain.getCodeSource().getLocation();
   private final JarFile jar;
 
   PrivateLoader() throws IOException, URISyntaxException {
     super("sluice", getPlatformClassLoader());
-    jar = new JarFile(new File(location.toURI()), false);
+    jar = new JarFile(new File(domain.getCodeSource().getLocation().toURI()), false);
     String version =
         jar.getManifest().getMainAttributes().getValue(Attributes.Name.IMPLEMENTATION_VERSION);
     definePackage("dev.sluice.boot", null, null, null, "Sluice", version, null, null);
@@ -74,7 +75,7 @@ final class PrivateLoader extends ClassLoader {
   protected @Nullable URL findResource(String name) {
     ZipEntry entry = entry(name);
     try {
-      return entry == null ? null : new URL("jar:" + location + "!/" + entry.getName());
+      return entry == null ? null : EntryHandler.url(jar, entry);
     } catch (MalformedURLException e) {
       return null;
     }
@@ -88,5 +89,33 @@ final class PrivateLoader extends ClassLoader {
 
   private @Nullable ZipEntry entry(String name) {
     return jar.getEntry(ROOT + (name.endsWith(".class") ? name + "data" : name));
+  }
+
+  /** Reads from the open jar. A {@code jar:} URL would open the file again, by its path. */
+  private static final class EntryHandler extends URLStreamHandler {
+    private final JarFile jar;
+    private final ZipEntry entry;
+
+    private EntryHandler(JarFile jar, ZipEntry entry) {
+      this.jar = jar;
+      this.entry = entry;
+    }
+
+    static URL url(JarFile jar, ZipEntry entry) throws MalformedURLException {
+      return new URL("sluice", "", -1, "/" + entry.getName(), new EntryHandler(jar, entry));
+    }
+
+    @Override
+    protected URLConnection openConnection(URL location) {
+      return new URLConnection(location) {
+        @Override
+        public void connect() {}
+
+        @Override
+        public InputStream getInputStream() throws IOException {
+          return jar.getInputStream(entry);
+        }
+      };
+    }
   }
 }
