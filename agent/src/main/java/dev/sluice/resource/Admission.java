@@ -72,6 +72,7 @@ public final class Admission {
       if (!ticket.isOpen()) {
         ticket.close();
         admission.abandon();
+        ticket.releasePermits(); // Any that it took after another thread had closed it.
       }
     }
   }
@@ -152,6 +153,7 @@ public final class Admission {
       } catch (Rejection rejection) {
         if (!ticket.close()) {
           abandon();
+          ticket.releasePermits();
           return;
         }
         report = () -> waiting.rejected(rejection);
@@ -219,7 +221,7 @@ public final class Admission {
   }
 
   private boolean isOwn(Gate gate) {
-    return gate == resource().gate() || gate == terms.cap();
+    return gate == resource().gate() || terms.caps().contains(gate);
   }
 
   private Rejection reject(Refusal refusal, Gate gate) {

@@ -15,20 +15,22 @@ public final class Caller {
 
   private final WeakReference<Thread> thread;
   private final long id;
+  private final boolean isTask;
   private volatile int holds;
   private int connectDepth;
 
   volatile @Nullable Admission admission;
 
-  private Caller(Thread thread) {
+  private Caller(@Nullable Thread thread, long id) {
     this.thread = new WeakReference<>(thread);
-    id = thread.getId();
+    this.id = id;
+    isTask = thread == null;
   }
 
   public static Caller current() {
     Caller caller = CURRENT.get();
     if (caller == null) {
-      caller = new Caller(Thread.currentThread());
+      caller = new Caller(Thread.currentThread(), Thread.currentThread().getId());
       CURRENT.set(caller);
     }
     return caller;
@@ -76,7 +78,12 @@ public final class Caller {
   /** By number: some servers and clients put the request's URL in a thread's name. */
   @Override
   public String toString() {
-    return "thread #" + id;
+    return (isTask ? "a task on thread #" : "thread #") + id;
+  }
+
+  /** Stands for a task that this thread has finished, and is treated as an ended thread is. */
+  Caller endedTask() {
+    return new Caller(null, id);
   }
 
   boolean isCurrent() {

@@ -2,28 +2,32 @@ package dev.sluice.resource;
 
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * What a library says about how one call may wait.
  *
  * @param timeoutNanos the caller's own limit on the whole call, or {@link Long#MAX_VALUE}
- * @param cap a gate for the client's own limit, passed before the resource's so that a call which
- *     its client cannot yet serve holds up no other client
+ * @param caps gates for the client's own limits, passed in order before the resource's so that a
+ *     call which its client cannot yet serve holds up no other client
  */
-public record Terms(Patience patience, long timeoutNanos, @Nullable Gate cap) {
+public record Terms(Patience patience, long timeoutNanos, List<Gate> caps) {
   /** For a library that never queues. */
   public static final Terms DEFAULT = of(Patience.DEFAULT);
 
   public static Terms of(Patience patience) {
-    return new Terms(patience, Long.MAX_VALUE, null);
+    return new Terms(patience, Long.MAX_VALUE, List.of());
   }
 
   public Terms withTimeout(long nanos) {
-    return new Terms(patience, nanos, cap);
+    return new Terms(patience, nanos, caps);
   }
 
+  /** Adds a gate, to be passed after those added before it. */
   public Terms withCap(Gate gate) {
-    return new Terms(patience, timeoutNanos, gate);
+    List<Gate> more = new ArrayList<>(caps);
+    more.add(gate);
+    return new Terms(patience, timeoutNanos, List.copyOf(more));
   }
 }

@@ -3,6 +3,7 @@ package dev.sluice.resource;
 import dev.sluice.alert.CallSite;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ public final class Ticket {
   private static final int OPEN = 1;
   private static final int LEAKED = 2;
   private static final int CLOSED = 3;
+  private static final Permit[] NO_CAPS = {};
   private static final AtomicIntegerFieldUpdater<Ticket> STATE =
       AtomicIntegerFieldUpdater.newUpdater(Ticket.class, "state");
   private static final AtomicReferenceFieldUpdater<Ticket, @Nullable Caller> HOLDER =
@@ -36,7 +38,7 @@ public final class Ticket {
   private volatile @Nullable Runnable whenClosed;
 
   // Written only while arriving, by one thread at a time, and published by the change of state.
-  private @Nullable Permit capPermit;
+  private Permit[] capPermits = NO_CAPS;
   private @Nullable Permit permit;
   private @Nullable CallSite site;
   private long since;
@@ -76,10 +78,20 @@ public final class Ticket {
 
   /** Counts a call that already has its socket and cannot wait, whatever the limit. */
   public void admitUnderWay() {
-    permit = resource.gate().overdraw();
+    overdraw();
     site = resource.wantsCallSite(since) ? new CallSite() : null;
     open(since);
     heldBy(caller);
+  }
+
+  /** Before admission: exempts the call from the resource's limit, and from nothing else. */
+  public void overdraw() {
+    permit = resource.gate().overdraw();
+  }
+
+  /** After admission: the application made the call there, and a client's thread took it up. */
+  public void madeAt(CallSite origin) {
+    site = origin;
   }
 
   /** Admits the call if that takes no waiting. If not, follow with {@link #admitLater}. */
@@ -111,8 +123,8 @@ public final class Ticket {
     if (!resource.isPool()) {
       resource.owner().budget().gate().noteSuccess();
     }
-    if (capPermit != null) {
-      capPermit.gate().noteSuccess();
+    for (Permit cap : capPermits) {
+      cap.gate().noteSuccess();
     }
   }
 
@@ -128,6 +140,14 @@ public final class Ticket {
     Caller known = holder;
     if (known == null || !known.isCurrent()) {
       heldBy(Caller.current());
+    }
+  }
+
+  /** A pool's thread is done with the task in which it held the call, and goes on to others. */
+  public void disown() {
+    Caller known = holder;
+    if (known != null && known.isCurrent()) {
+      heldBy(known.endedTask());
     }
   }
 
@@ -181,8 +201,8 @@ public final class Ticket {
   public void fail() {
     if (isOpen()) {
       resource.gate().noteFailure();
-      if (capPermit != null) {
-        capPermit.gate().noteFailure();
+      for (Permit cap : capPermits) {
+        cap.gate().noteFailure();
       }
     }
     close();
@@ -285,9 +305,13 @@ public final class Ticket {
 
   /** Takes what is free, in order. Returns the gate to wait at, or null once it has everything. */
   @Nullable Gate advance(Terms terms, int depth) {
-    Gate cap = terms.cap();
-    if (cap != null && capPermit == null && (capPermit = resource.take(cap, depth)) == null) {
-      return cap;
+    while (capPermits.length < terms.caps().size()) {
+      Gate cap = terms.caps().get(capPermits.length);
+      Permit taken = resource.take(cap, depth);
+      if (taken == null) {
+        return cap;
+      }
+      keep(terms, taken);
     }
     if (permit == null && (permit = resource.take(resource.gate(), depth)) == null) {
       return resource.gate();
@@ -300,8 +324,10 @@ public final class Ticket {
 
   /** Keeps the permit of the gate that {@link #advance} last named. */
   void keep(Terms terms, Permit granted) {
-    if (terms.cap() != null && capPermit == null) {
-      capPermit = granted;
+    if (capPermits.length < terms.caps().size()) {
+      Permit[] more = Arrays.copyOf(capPermits, capPermits.length + 1);
+      more[capPermits.length] = granted;
+      capPermits = more;
     } else if (permit == null) {
       permit = granted;
     } else {
@@ -324,10 +350,12 @@ public final class Ticket {
     return false;
   }
 
-  private void releasePermits() {
+  void releasePermits() {
     release(descriptor);
     release(permit);
-    release(capPermit);
+    for (Permit cap : capPermits) {
+      cap.release();
+    }
   }
 
   private boolean tryAdmit(Terms terms, boolean recordSite) {

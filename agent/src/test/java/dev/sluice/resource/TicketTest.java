@@ -83,6 +83,47 @@ class TicketTest {
   }
 
   @Test
+  void capsArePassedInOrder() throws Exception {
+    Gate route = new Gate(1);
+    Gate total = new Gate(0);
+    Ticket capped = ticket();
+    CompletableFuture<Object> outcome = queue(capped, Terms.DEFAULT.withCap(route).withCap(total));
+    assertThat(List.of(route.active(), total.waiting())).containsExactly(1, 1);
+    assertThat(capped.resource().gate().active()).isZero();
+
+    total.resize(1);
+    assertThat(outcome.get(30, SECONDS)).isEqualTo(0L);
+    capped.succeed();
+    assertThat(route.active() + total.active()).isZero();
+    assertAllHome(capped.resource());
+  }
+
+  @Test
+  void aTicketClosedJustBeforeItWaitsKeepsNoPermit() throws Exception {
+    ticket().admit(Terms.DEFAULT);
+    Gate cap = new Gate(1);
+    Ticket cancelled = ticket();
+    cancelled.close();
+
+    assertThatThrownBy(() -> cancelled.admit(Terms.DEFAULT.withCap(cap)))
+        .isInstanceOf(Rejection.class);
+    assertThat(cap.active()).isZero();
+  }
+
+  @Test
+  void aDisownedTicketIsNoLongerItsThreads() throws Exception {
+    Ticket ticket = ticket();
+    ticket.admit(Terms.DEFAULT);
+    int holds = Caller.current().holds();
+
+    ticket.disown();
+    assertThat(Caller.current().holds()).isEqualTo(holds - 1);
+    assertThat(ticket.holder().liveThread()).isNull();
+    ticket.succeed();
+    assertAllHome(ticket.resource());
+  }
+
+  @Test
   void anInterruptLeavesTheLine() throws Exception {
     Ticket holder = ticket();
     holder.admit(Terms.DEFAULT);
