@@ -20,6 +20,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
 import shop.backend.CatalogProcess;
 import shop.backend.CatalogServer;
 import shop.compare.Comparison;
@@ -110,12 +111,19 @@ public final class Main implements Callable<Integer> {
   void compare(
       @Option(names = "--agent", required = true, paramLabel = "JAR") Path agent,
       @Option(names = "--logs", required = true, paramLabel = "DIR") Path logs,
-      @Parameters(paramLabel = "SHAPE", description = "Default: all.") @Nullable List<Shape> shapes)
+      @Parameters(paramLabel = "SHAPE", description = "Default: all.") @Nullable List<String> names)
       throws IOException, InterruptedException {
+    // Converted here, because picocli reports a bad element of a list only as "unmatched".
+    List<Shape> shapes;
+    try {
+      shapes = names == null ? List.of(Shape.values()) : names.stream().map(Shape::named).toList();
+    } catch (TypeConversionException unknown) {
+      throw misuse(String.valueOf(unknown.getMessage()));
+    }
     if (!Files.isRegularFile(agent)) {
       throw misuse("No agent jar at " + agent);
     }
-    new Comparison(agent, logs).run(shapes == null ? List.of(Shape.values()) : shapes);
+    new Comparison(agent, logs).run(shapes);
   }
 
   private static URI catalogAt(int port) throws URISyntaxException {

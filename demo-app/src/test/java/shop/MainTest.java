@@ -11,6 +11,7 @@ class MainTest {
   @ParameterizedTest
   @CsvSource({
     "laek, is not one of [task-per-item",
+    "compare --agent=pom.xml --logs=target laek, is not one of [task-per-item",
     "--seconds=5, Name a shape",
     "leak --seconds=0, --seconds takes a number from 1",
     "deadlock --seconds=5, only with the leak shape",
