@@ -1,56 +1,103 @@
 package dev.sluice.alert;
 
 import dev.sluice.support.AgentThread;
+import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
+import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries alerts to a destination on a thread of its own, so that a destination which blocks costs
  * the application nothing. The thread lives only while there are alerts to carry.
  */
 public final class Outlet implements Consumer<Alert> {
-  static final int CAPACITY = 2 * Alerts.MOST_FOLDS;
+  /** Room for a summary of every fold, as at exit, beside as many fresh alerts. */
+  public static final int ROOMY = 2 * Alerts.MOST_FOLDS;
+
+  /** Where alerts end up. Called by one thread at a time, and may block. */
+  public interface Destination {
+    /** Returns false if the alert is lost. */
+    boolean deliver(Alert alert) throws InterruptedException;
+  }
 
   private final String name;
-  private final Consumer<Alert> destination;
-  private final Queue<Alert> queue = new ConcurrentLinkedQueue<>();
-  private final AtomicInteger undelivered = new AtomicInteger();
+  private final int capacity;
+  private final Destination destination;
   private final LongAdder dropped = new LongAdder();
 
-  public Outlet(String name, Consumer<Alert> destination) {
+  // Guarded by this.
+  private final Queue<Alert> queue = new ArrayDeque<>();
+  private boolean running;
+  private long lastProgress;
+
+  public Outlet(String name, int capacity, Destination destination) {
     this.name = name;
+    this.capacity = capacity;
     this.destination = destination;
   }
 
   @Override
   public void accept(Alert alert) {
-    if (undelivered.get() >= CAPACITY) {
-      dropped.increment();
-      return;
+    synchronized (this) {
+      if (queue.size() < capacity) {
+        queue.add(alert);
+      } else {
+        dropped.increment();
+      }
+      if (running) {
+        return;
+      }
+      running = true;
+      lastProgress = Clock.SYSTEM.now();
     }
-    queue.add(alert);
-    if (undelivered.getAndIncrement() == 0) {
-      AgentThread.create(name, this::deliver).start();
+    try {
+      AgentThread.create(name, this::deliverAll).start();
+    } catch (OutOfMemoryError noThread) {
+      synchronized (this) {
+        running = false; // The next alert tries again, and takes this one along.
+      }
     }
   }
 
-  public boolean isDrained() {
-    return undelivered.get() == 0;
+  public String name() {
+    return name;
   }
 
-  /** Alerts lost because the destination fell too far behind. */
+  /** Alerts lost because the destination failed or fell too far behind. */
   public long dropped() {
     return dropped.sum();
   }
 
-  private void deliver() {
-    do {
-      Alert alert = queue.remove();
-      Faults.contain(() -> destination.accept(alert));
-    } while (undelivered.decrementAndGet() > 0);
+  /** Whether it has alerts to carry, and took up the current one after the given time. */
+  synchronized boolean isMovingSince(long time) {
+    return running && lastProgress > time;
+  }
+
+  private void deliverAll() {
+    for (Alert alert = next(); alert != null; alert = next()) {
+      if (!deliver(alert)) {
+        dropped.increment();
+      }
+    }
+  }
+
+  private boolean deliver(Alert alert) {
+    try {
+      return destination.deliver(alert);
+    } catch (InterruptedException stray) {
+      return false; // Some containers interrupt every thread they find; later alerts still go out.
+    } catch (Throwable fault) {
+      Faults.report(fault);
+      return false;
+    }
+  }
+
+  private synchronized @Nullable Alert next() {
+    running = !queue.isEmpty();
+    lastProgress = Clock.SYSTEM.now();
+    return queue.poll();
   }
 }

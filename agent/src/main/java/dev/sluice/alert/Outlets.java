@@ -10,13 +10,26 @@ import java.util.function.Consumer;
 
 /** Sends each alert to every outlet, and sees the last ones out when the JVM exits. */
 public final class Outlets implements Consumer<Alert> {
-  /** An outlet that takes longer than this at exit is stuck, and must not hold the JVM up. */
-  private static final long LONGEST_FAREWELL = 200 * Clock.MILLISECOND;
+  /**
+   * The most that exit waits. An outlet that has spent this long on one alert is not waited for.
+   */
+  private static final long LONGEST_FAREWELL = 500 * Clock.MILLISECOND;
 
   private final List<Outlet> outlets =
-      new CopyOnWriteArrayList<>(List.of(new Outlet("console", Console::print)));
+      new CopyOnWriteArrayList<>(List.of(new Outlet("console", Outlet.ROOMY, Outlets::print)));
   private final List<Runnable> lastWords = new CopyOnWriteArrayList<>();
   private final AtomicBoolean hooked = new AtomicBoolean();
+
+  public void add(Outlet outlet) {
+    outlets.add(outlet);
+  }
+
+  /**
+   * Every outlet in use: {@code console}, and any of {@code file}, {@code webhook}, {@code jfr}.
+   */
+  public List<Outlet> all() {
+    return List.copyOf(outlets);
+  }
 
   /** Runs a task at exit, if there has been any alert, before the outlets are drained. */
   public void beforeExit(Runnable task) {
@@ -38,8 +51,18 @@ public final class Outlets implements Consumer<Alert> {
   private void drain() {
     lastWords.forEach(Runnable::run);
     long deadline = Clock.SYSTEM.now() + LONGEST_FAREWELL;
-    while (!outlets.stream().allMatch(Outlet::isDrained) && Clock.SYSTEM.now() < deadline) {
+    while (isMoving() && Clock.SYSTEM.now() < deadline) {
       LockSupport.parkNanos(Clock.MILLISECOND);
     }
+  }
+
+  private boolean isMoving() {
+    long lately = Clock.SYSTEM.now() - LONGEST_FAREWELL;
+    return outlets.stream().anyMatch(outlet -> outlet.isMovingSince(lately));
+  }
+
+  private static boolean print(Alert alert) {
+    Console.print(alert);
+    return true;
   }
 }

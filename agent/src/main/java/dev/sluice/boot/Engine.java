@@ -6,6 +6,7 @@ import dev.sluice.bridge.Bridge;
 import dev.sluice.bridge.Weaver;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.library.Library;
+import dev.sluice.report.alerts.Destinations;
 import dev.sluice.resource.Resources;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
@@ -24,11 +25,16 @@ final class Engine {
 
   private Engine(Settings settings) {
     Outlets outlets = new Outlets();
+    Destinations.addTo(outlets, settings);
     Alerts alerts = new Alerts(Clock.SYSTEM, outlets);
     outlets.beforeExit(alerts::flush);
     resources = new Resources(settings, Clock.SYSTEM, alerts, OpenFiles::new);
     Lazy<Thread> watch = new Lazy<>(() -> Watch.start(resources));
     resources.addListener(resource -> watch.get());
+  }
+
+  Resources resources() {
+    return resources;
   }
 
   synchronized Installation installation(Library library) {

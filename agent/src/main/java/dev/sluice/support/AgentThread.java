@@ -7,6 +7,9 @@ import java.security.PrivilegedAction;
 public final class AgentThread extends Thread {
   private static final int FIRST_JAVA_WITHOUT_ACCESS_CONTROL = 24;
 
+  /** Touched only by this thread. */
+  private boolean exempt;
+
   private AgentThread(String job, Runnable task) {
     super(rootGroup(), task, "sluice-" + job, 0, false);
     setDaemon(true);
@@ -23,6 +26,20 @@ public final class AgentThread extends Thread {
     // Otherwise the thread would keep the class loader of every frame on this stack alive.
     return AccessController.doPrivileged(
         (PrivilegedAction<Thread>) () -> new AgentThread(job, task));
+  }
+
+  /**
+   * Declares that this thread's calls are Sluice's own, and pass no gate. Not every agent thread's
+   * are: a dispatcher runs the application's callbacks.
+   */
+  public static void exemptCurrent() {
+    if (currentThread() instanceof AgentThread thread) {
+      thread.exempt = true;
+    }
+  }
+
+  public static boolean isCurrentExempt() {
+    return currentThread() instanceof AgentThread thread && thread.exempt;
   }
 
   private static ThreadGroup rootGroup() {

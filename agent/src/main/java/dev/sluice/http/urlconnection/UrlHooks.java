@@ -3,6 +3,7 @@ package dev.sluice.http.urlconnection;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Resources;
+import dev.sluice.support.AgentThread;
 import dev.sluice.support.IdentityTable;
 import java.net.HttpURLConnection;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,10 @@ final class UrlHooks {
     resources.addIdleEvictor(sockets::closeIdle);
   }
 
-  Hook.Exit openSocket(Object connection, @Nullable Object[] arguments) {
+  Hook.@Nullable Exit openSocket(Object connection, @Nullable Object[] arguments) {
+    if (AgentThread.isCurrentExempt()) {
+      return null;
+    }
     return exchange(connection).openSocket((HttpURLConnection) connection);
   }
 

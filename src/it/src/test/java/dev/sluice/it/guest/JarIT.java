@@ -30,8 +30,8 @@ class JarIT {
     assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName))
         .filteredOn(
             name ->
-                name.endsWith(".class")
-                    || !name.matches("sluice-private/.*|META-INF/(LICENSE|NOTICE).*"))
+                name.endsWith(".class") || !name.matches("sluice-private/.*|META-INF/licenses/.*"))
+        .filteredOn(name -> !name.startsWith("dev/sluice/boot/PrivateLoader$"))
         .containsExactlyInAnyOrder(
             JarFile.MANIFEST_NAME, PREMAIN, "dev/sluice/boot/PrivateLoader.class");
   }

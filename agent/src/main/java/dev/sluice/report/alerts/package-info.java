@@ -1,0 +1,5 @@
+/** Where alerts go besides standard error: a file, a webhook and Flight Recorder. */
+@NullMarked
+package dev.sluice.report.alerts;
+
+import org.jspecify.annotations.NullMarked;
