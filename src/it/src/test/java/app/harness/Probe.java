@@ -4,6 +4,8 @@ import app.support.Program;
 import app.support.Tasks;
 import java.io.InputStream;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Exercises the harness itself. */
 public final class Probe {
@@ -18,6 +20,18 @@ public final class Probe {
 
   public void complain(String line) {
     System.err.println(line.replace("|", System.lineSeparator()));
+  }
+
+  /** Keeps up to {@code count} responses open together. */
+  public void hoard(String url, int count) {
+    List<InputStream> bodies = new ArrayList<>();
+    Tasks.attempt(
+        "hoard",
+        () -> {
+          while (bodies.size() < count) {
+            bodies.add(URI.create(url).toURL().openStream());
+          }
+        });
   }
 
   public void fetch(String url, int count) throws Exception {

@@ -9,6 +9,7 @@ final class H2Database extends Database {
 
   static {
     System.setProperty("h2.bindAddress", "127.0.0.1");
+    System.setProperty("h2.delayWrongPasswordMin", "0");
   }
 
   private final int port = ServerProcess.freePort();

@@ -43,9 +43,8 @@ class HarnessIT {
         Jvm jvm = Fork.of(Probe.class).withoutAgent().trustingOrigins().descriptors(64).start()) {
       assertThat(jvm.call("fetch", secure.url("/?meet=8&chunked"), 8).number("ok")).isEqualTo(8);
       assertThat(secure.peak()).isEqualTo(8);
-      jvm.call("fetch", plain.url("/?close"), 1);
-      jvm.call("fetch", plain.url("/?meet=30&delay=1500"), 128);
-      assertThat(jvm.number("failed")).isPositive();
+      jvm.call("hoard", plain.url("/?hold=body"), 64);
+      assertThat(jvm.text("hoard")).contains("Too many open files");
     }
   }
 

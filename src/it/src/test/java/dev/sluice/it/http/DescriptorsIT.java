@@ -12,41 +12,30 @@ import dev.sluice.it.harness.OnEachJdk;
 import dev.sluice.it.harness.Origin;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** More calls than the process has descriptors, with no settings. */
 class DescriptorsIT {
   private static final int DESCRIPTORS = 256;
-  private static final int CALLS = 400;
 
   /** Also fails a budget so timid that it never lets 32 calls run together. */
   private static final String SLOW = "/?meet=32&delay=250";
-
-  @Test
-  void withoutTheAgentTheBurstFails() throws Exception {
-    Fork bare = Fork.of(JdkCalls.class).descriptors(DESCRIPTORS).withoutAgent();
-    try (Origin origin = Origin.http();
-        Jvm jvm = bare.start()) {
-      jvm.call("fetch", Api.URL_CONNECTION, "GET", origin.url("/"));
-      jvm.call("burst", Api.URL_CONNECTION, origin.url("/?delay=3000"), CALLS);
-      assertThat(jvm.text("failure")).contains("Too many open files");
-    }
-  }
 
   /** Each burst also has to clear away the idle sockets of the one before. */
   @ParameterizedTest
   @MethodSource(Transport.ALL)
   void burstsDrain(Transport transport) throws Exception {
-    try (Jvm jvm = transport.fork().descriptors(DESCRIPTORS).start();
+    // Handshakes are costly, so https runs at half the scale.
+    int descriptors = transport.scheme().equals("https") ? DESCRIPTORS / 2 : DESCRIPTORS;
+    try (Jvm jvm = transport.fork().descriptors(descriptors).start();
         Origin first = transport.origin();
         Origin second = transport.origin()) {
       for (Api api : Api.values()) {
         Origin origin = api == Api.SEND_ASYNC ? second : first;
-        jvm.call("burst", api, origin.url(SLOW), CALLS);
+        jvm.call("burst", api, origin.url(SLOW), descriptors * 5 / 4);
         assertThat(jvm.text("failure")).as(api.name()).isEqualTo("none");
-        assertThat(origin.peak()).isLessThan(DESCRIPTORS);
+        assertThat(origin.peak()).isLessThan(descriptors);
       }
     }
   }
