@@ -1,10 +1,12 @@
 package dev.sluice.boot;
 
 import dev.sluice.alert.Console;
+import dev.sluice.bridge.Rehearsal;
 import dev.sluice.library.Library;
 import dev.sluice.library.Member;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
+import dev.sluice.support.AgentThread;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +38,7 @@ public final class Agent {
     for (String warning : settings.warnings()) {
       Console.say("warning: " + warning);
     }
+    AgentThread.create("warm-up", new Rehearsal()).start();
     Member.openModulesWith(instrumentation);
     new Transformer(enabledLibraries(settings), new Engine.Starter(settings))
         .install(instrumentation);

@@ -3,7 +3,6 @@ package dev.sluice.boot;
 import dev.sluice.alert.Alerts;
 import dev.sluice.alert.Outlets;
 import dev.sluice.bridge.Bridge;
-import dev.sluice.bridge.Weaver;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.library.Library;
 import dev.sluice.report.alerts.Destinations;
@@ -20,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class Engine {
   private final Resources resources;
   private final Bridge bridge = new Bridge();
-  private final Weaver weaver = new Weaver();
   private final Map<Library, Installation> installations = new HashMap<>();
 
   private Engine(Settings settings) {
@@ -39,7 +37,7 @@ final class Engine {
 
   synchronized Installation installation(Library library) {
     return installations.computeIfAbsent(
-        library, absent -> new Installation(library, resources, bridge, weaver));
+        library, absent -> new Installation(library, resources, bridge));
   }
 
   /** Keeps the engine's classes unloaded in a process that never makes a guarded call. */

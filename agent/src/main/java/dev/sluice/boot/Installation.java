@@ -23,17 +23,15 @@ final class Installation {
 
   private final Library library;
   private final Bridge bridge;
-  private final Weaver weaver;
   private final Plan plan = new Plan();
   private final IdentityHashMap<BiFunction<?, ?, ?>, Integer> hookNumbers = new IdentityHashMap<>();
 
   /** By class loader, then by the root package of the copy. */
   private final IdentityTable<Map<String, Boolean>> fits = new IdentityTable<>();
 
-  Installation(Library library, Resources resources, Bridge bridge, Weaver weaver) {
+  Installation(Library library, Resources resources, Bridge bridge) {
     this.library = library;
     this.bridge = bridge;
-    this.weaver = weaver;
     library.plan(plan, resources);
     for (Plan.Type type : plan.types()) {
       for (Plan.Site site : type.sites()) {
@@ -49,11 +47,8 @@ final class Installation {
       if (type == null || !fits(module, root)) {
         return null;
       }
-      return weaver.weave(
-          root + relativeName,
-          original,
-          type.sites(),
-          hook -> Objects.requireNonNull(hookNumbers.get(hook)));
+      return Weaver.weave(
+          original, type.sites(), hook -> Objects.requireNonNull(hookNumbers.get(hook)));
     } catch (Throwable fault) {
       // Half a library is worse than none: permits could be taken and never returned.
       hookNumbers.values().forEach(bridge::silence);

@@ -4,7 +4,7 @@ import java.security.AccessController;
 import java.security.PrivilegedAction;
 
 /** A daemon thread that inherits nothing from the application thread that happened to start it. */
-public final class AgentThread extends Thread {
+public final class AgentThread extends Thread implements Thread.UncaughtExceptionHandler {
   private static final int FIRST_JAVA_WITHOUT_ACCESS_CONTROL = 24;
 
   /** Touched only by this thread. */
@@ -14,10 +14,15 @@ public final class AgentThread extends Thread {
     super(rootGroup(), task, "sluice-" + job, 0, false);
     setDaemon(true);
     setContextClassLoader(AgentThread.class.getClassLoader());
-    setUncaughtExceptionHandler((thread, fault) -> Faults.report(fault));
+    setUncaughtExceptionHandler(this);
   }
 
-  /** Makes a thread, not yet started. */
+  @Override
+  public void uncaughtException(Thread thread, Throwable fault) {
+    Faults.report(fault);
+  }
+
+  /** Makes a thread, not yet started. It links no lambda, since start-up comes this way. */
   @SuppressWarnings("removal")
   public static Thread create(String job, Runnable task) {
     if (Runtime.version().feature() >= FIRST_JAVA_WITHOUT_ACCESS_CONTROL) {
@@ -25,7 +30,12 @@ public final class AgentThread extends Thread {
     }
     // Otherwise the thread would keep the class loader of every frame on this stack alive.
     return AccessController.doPrivileged(
-        (PrivilegedAction<Thread>) () -> new AgentThread(job, task));
+        new PrivilegedAction<Thread>() {
+          @Override
+          public Thread run() {
+            return new AgentThread(job, task);
+          }
+        });
   }
 
   /**
