@@ -19,8 +19,8 @@
     <it.agent>${project.basedir}/../../agent/target/sluice-agent.jar</it.agent>
     <it.full>false</it.full>
     <it.excludedTags>full</it.excludedTags>
-    <!-- The module of the fat jar that the tests run. Only "full" has one; the parent stands in. -->
-    <it.application>sluice-parent</it.application>
+    <!-- The module of the fat jar that the tests run. Only "full" has one; the agent stands in. -->
+    <it.application>sluice-agent</it.application>
   </properties>
 
   <dependencies>
