@@ -1,0 +1,95 @@
+package dev.sluice.it.watch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.watch.LookAlikes;
+import app.watch.Nesting;
+import dev.sluice.it.harness.Alert;
+import dev.sluice.it.harness.Database;
+import dev.sluice.it.harness.Fork;
+import dev.sluice.it.harness.Jdk;
+import dev.sluice.it.harness.Jvm;
+import dev.sluice.it.harness.OnEachJdk;
+import dev.sluice.it.harness.Origin;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DeadlockIT {
+  @OnEachJdk
+  void nestedBorrowsCostOneCall(Jdk jdk) throws Exception {
+    try (Jvm jvm = Watched.fork(Nesting.class).on(jdk).start()) {
+      jvm.call("pooled", "orders", Nesting.SIZE);
+
+      assertThat(jvm.number("failed")).isOne();
+      assertThat(jvm.text("failure"))
+          .startsWith("java.sql.SQLTransientConnectionException: Sluice:")
+          .contains("pool:orders");
+      assertThat(Watched.awaitAlert(jvm, "DEADLOCK", "pool:orders").text()).contains("app.watch.");
+    }
+  }
+
+  @Test
+  void borrowsThreeDeepCostOneCallForEachLevel() throws Exception {
+    try (Jvm jvm = Watched.fork(Nesting.class).start()) {
+      assertThat(jvm.call("threeDeep", "deep").number("failed")).isBetween(1L, 3L);
+      Watched.awaitAlert(jvm, "DEADLOCK", "pool:deep");
+    }
+  }
+
+  @Test
+  void reservePreventsTheDeadlock() throws Exception {
+    try (Jvm jvm = Watched.fork(Nesting.class).settings("jdbc.reserve=1").start()) {
+      assertNoneFailed(jvm.call("pooled", "orders", Nesting.SIZE - 1));
+      assertThat(jvm.alerts()).isEmpty();
+    }
+  }
+
+  @Test
+  void twoPoolsInOppositeOrdersFinish() throws Exception {
+    try (Jvm jvm = Watched.fork(Nesting.class).start()) {
+      assertThat(jvm.call("twoPools").number("failed")).isBetween(1L, (long) Nesting.SIZE);
+      assertThat(jvm.awaitAlert("DEADLOCK").text()).contains("pool:east", "pool:west");
+    }
+  }
+
+  @OnEachJdk
+  void limitOfTheAgentsOwnGivesWaySoNoCallIsLost(Jdk jdk) throws Exception {
+    Fork fork = Watched.fork(Nesting.class).on(jdk);
+    fork.settings("http.limit=" + Nesting.SIZE, "jdbc.limit=" + Nesting.SIZE);
+    try (Origin tokens = Origin.http();
+        Origin partner = Origin.http();
+        Database database = Database.h2();
+        Jvm jvm = fork.start()) {
+      assertNoneFailed(jvm.call("http", tokens.url()));
+      Watched.awaitAlert(jvm, "DEADLOCK", tokens.url());
+
+      assertNoneFailed(jvm.call("poolAndOrigin", partner.url()));
+      jvm.await(
+          "the cycle through the pool and the origin",
+          () ->
+              jvm.alerts("DEADLOCK").stream()
+                  .map(Alert::text)
+                  .anyMatch(text -> text.contains("pool:mixed") && text.contains(partner.url())));
+
+      assertNoneFailed(jvm.call("unpooled", database.url()));
+      jvm.await("the unpooled deadlock", () -> jvm.stderr().contains("DEADLOCK jdbc:h2:"));
+    }
+  }
+
+  @Test
+  void leakingLoopsAndPipelinesLoseNoCall() throws Exception {
+    Jvm jvm = Watched.fork(LookAlikes.class).expectingLeaks().run();
+
+    for (String shape : List.of("leaking loop", "leaking loops", "pipeline", "two-step pipeline")) {
+      assertThat(jvm.text(shape)).as(shape).isEqualTo("ok");
+    }
+    assertThat(jvm.alerts("LEAK"))
+        .extracting(Alert::resource)
+        .containsOnly("pool:loop", "pool:loops");
+  }
+
+  private static void assertNoneFailed(Jvm jvm) {
+    assertThat(jvm.text("failure")).isEqualTo("none");
+    assertThat(jvm.number("ok")).isEqualTo(Nesting.TASKS);
+  }
+}
