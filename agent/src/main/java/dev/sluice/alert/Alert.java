@@ -27,6 +27,7 @@ public record Alert(
     LEAK,
     HELD,
     DEADLOCK,
-    SATURATED
+    SATURATED,
+    SETTINGS
   }
 }

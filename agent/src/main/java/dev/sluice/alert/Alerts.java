@@ -30,6 +30,8 @@ public final class Alerts {
   /** In order of last use. Guarded by this. */
   private final Map<List<Object>, Fold> folds = new LinkedHashMap<>(16, 0.75f, true);
 
+  private volatile boolean muted;
+
   /** The outlet must not block. */
   public Alerts(Clock clock, Consumer<Alert> outlet) {
     this.clock = clock;
@@ -48,6 +50,9 @@ public final class Alerts {
       String resource,
       @Nullable CallSite site,
       Supplier<List<String>> text) {
+    if (muted) {
+      return;
+    }
     List<Object> key = List.of(kind, topic, site == null ? List.of() : site.identity());
     boolean first;
     Fold fold;
@@ -75,6 +80,16 @@ public final class Alerts {
             first && site != null
                 ? site.stack().stream().map(Frames::describe).toList()
                 : List.of()));
+  }
+
+  /** Reports something that an operator did, which is neither folded nor muted. */
+  public void announce(Alert.Kind kind, String subject, String message, List<String> details) {
+    outlet.accept(new Alert(Instant.now(), kind, subject, message, 1, null, details, List.of()));
+  }
+
+  /** While muted, {@link #raise} does nothing. */
+  public void mute(boolean silent) {
+    muted = silent;
   }
 
   /** Reports the counts that are due. */

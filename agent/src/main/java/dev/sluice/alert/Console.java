@@ -7,7 +7,12 @@ public final class Console {
   private Console() {}
 
   public static void say(String line) {
-    System.err.println("[sluice] " + Text.oneLine(line));
+    System.err.println(line(line));
+  }
+
+  /** Returns what {@link #say} would print. */
+  public static String line(String text) {
+    return "[sluice] " + Text.oneLine(text);
   }
 
   public static void print(Alert alert) {

@@ -126,6 +126,19 @@ public final class Gate {
     return end(waiter, null);
   }
 
+  /** Grants everyone in line a permit beyond the limit. */
+  public void letAllThrough() {
+    Waiter decided;
+    synchronized (lock) {
+      for (Waiter next; line != null && (next = line.next(false)) != null; ) {
+        line.remove(next);
+        record(next, overdraw());
+      }
+      decided = settle();
+    }
+    wake(decided);
+  }
+
   /** Fails a waiter. Returns false if it has left the line. */
   public boolean refuse(Waiter waiter, Refusal refusal) {
     return end(waiter, refusal);

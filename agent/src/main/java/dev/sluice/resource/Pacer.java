@@ -6,6 +6,7 @@ import dev.sluice.support.BusySet;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * Ticks every gate that has waiters. Deadlines depend on it, so it has a thread that does nothing
@@ -15,16 +16,18 @@ final class Pacer {
   private static final long TICK = 5 * Clock.MILLISECOND;
 
   private final Clock clock;
+  private final BooleanSupplier enforcing;
   private final BusySet<Gate> gates = new BusySet<>(gate -> gate.waiting() > 0);
   private final Thread thread = AgentThread.create("pacer", this::run);
   private volatile boolean asleep;
 
-  private Pacer(Clock clock) {
+  private Pacer(Clock clock, BooleanSupplier enforcing) {
     this.clock = clock;
+    this.enforcing = enforcing;
   }
 
-  static Pacer start(Clock clock) {
-    Pacer pacer = new Pacer(clock);
+  static Pacer start(Clock clock, BooleanSupplier enforcing) {
+    Pacer pacer = new Pacer(clock, enforcing);
     pacer.thread.start();
     return pacer;
   }
@@ -50,6 +53,13 @@ final class Pacer {
   }
 
   private void tick() {
-    gates.prune().forEach(gate -> gate.tick(clock.now()));
+    for (Gate gate : gates.prune()) {
+      // Here and not at the change of mode, which a call on its way into line could slip past.
+      if (enforcing.getAsBoolean()) {
+        gate.tick(clock.now());
+      } else {
+        gate.letAllThrough();
+      }
+    }
   }
 }

@@ -60,7 +60,7 @@ public final class Resources {
     this.clock = clock;
     this.alerts = alerts;
     budget = new Lazy<>(() -> new Budget(descriptors.get(), clock, settings().descriptorLimit()));
-    pacer = new Lazy<>(() -> Pacer.start(clock));
+    pacer = new Lazy<>(() -> Pacer.start(clock, this::isEnforcing));
   }
 
   /**
@@ -110,9 +110,13 @@ public final class Resources {
     }
   }
 
-  /** Puts new settings into force. A lower limit takes nothing from a holder. */
+  /**
+   * Puts new settings into force. A lower limit takes nothing from a holder. Once nothing is
+   * enforced, the pacer lets every waiter through.
+   */
   public synchronized void apply(Settings changed) {
     settings = changed;
+    alerts.mute(changed.mode() == Mode.OFF);
     Budget used = budget.ifMade();
     if (used != null) {
       used.setMark(changed.descriptorLimit());

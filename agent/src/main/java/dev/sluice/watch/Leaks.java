@@ -67,7 +67,7 @@ final class Leaks {
     Resource resource = ticket.resource();
     resource.noteLeak();
     backoff.foundSomething();
-    boolean reclaim = resources.isEnforcing() && resource.policy().reclaim();
+    boolean reclaim = mayReclaim(resource);
     resources
         .alerts()
         .raise(
@@ -76,13 +76,25 @@ final class Leaks {
             resource.name(),
             ticket.site(),
             () -> describe(ticket, proof.recovery(), reclaim));
-    if (reclaim && !reclaimIfWanted(proof)) {
+    if (!reclaim && !resource.isPool()) {
+      // Keeping the proof would keep the socket from the JVM's own cleaners. Keeping the permit
+      // would lose it for good, should a reload start enforcing.
+      if (!resources.isEnforcing()) {
+        ticket.close();
+      }
+    } else if (!reclaimIfWanted(proof)) {
       spared.add(proof);
     }
   }
 
+  /** A reload can change the answer between the proof and the recovery. */
+  private boolean mayReclaim(Resource resource) {
+    return resources.isEnforcing() && resource.policy().reclaim();
+  }
+
   private boolean reclaimIfWanted(Proof proof) {
-    if (proof.recovery().isDestructive() && !isWanted(proof.ticket().resource())) {
+    Resource resource = proof.ticket().resource();
+    if (!mayReclaim(resource) || (proof.recovery().isDestructive() && !isWanted(resource))) {
       return false;
     }
     executor.execute(() -> reclaim(proof));

@@ -29,6 +29,7 @@ public final class Watch {
   private final Suspects suspects;
   private final Deadlocks deadlocks;
   private final Shortage shortage;
+  private final Forecast forecast;
   private final Map<Resource, Stall> stalls = new HashMap<>();
   private long inspectionDue;
   private long sweepDue;
@@ -43,6 +44,7 @@ public final class Watch {
             collect);
     Backoff backoff = new Backoff();
     leaks = new Leaks(resources, backoff, executor);
+    forecast = new Forecast(resources);
     longHolds = new LongHolds(resources);
     suspects = new Suspects(collector, backoff);
     deadlocks = new Deadlocks(resources, collector);
@@ -99,6 +101,7 @@ public final class Watch {
         budget.refresh();
       }
       resources.all().forEach(resource -> longHolds.inspect(resource, now));
+      resources.all().forEach(resource -> forecast.inspect(resource, now));
       resources.forgetIdle();
       resources.alerts().summarize();
     }
