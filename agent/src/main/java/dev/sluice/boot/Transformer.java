@@ -46,13 +46,21 @@ final class Transformer implements ClassFileTransformer {
   /** Weaves what is loaded from now on, and what another agent or an AOT cache loaded earlier. */
   void install(Instrumentation instrumentation) {
     instrumentation.addTransformer(this, true);
-    for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
-      if (isWanted(loaded.getName()) && instrumentation.isModifiableClass(loaded)) {
-        try {
-          instrumentation.retransformClasses(loaded);
-        } catch (UnmodifiableClassException | LinkageError fault) {
-          Faults.report(fault);
-        }
+    Map<Library, List<Class<?>>> loaded = new HashMap<>();
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      Library library = libraryOf(type.getName());
+      if (library != null && instrumentation.isModifiableClass(type)) {
+        List<Class<?>> types = loaded.getOrDefault(library, new ArrayList<>());
+        types.add(type);
+        loaded.put(library, types);
+      }
+    }
+    // A library changes in one step: a live one must not take permits before it can return them.
+    for (List<Class<?>> types : loaded.values()) {
+      try {
+        instrumentation.retransformClasses(types.toArray(new Class<?>[0]));
+      } catch (UnmodifiableClassException | LinkageError fault) {
+        Faults.report(fault);
       }
     }
   }
@@ -89,13 +97,13 @@ final class Transformer implements ClassFileTransformer {
     return null;
   }
 
-  private boolean isWanted(String name) {
+  private @Nullable Library libraryOf(String name) {
     for (Candidate candidate : candidates(name)) {
       if (rootOf(name, candidate) != null) {
-        return true;
+        return candidate.library;
       }
     }
-    return false;
+    return null;
   }
 
   private List<Candidate> candidates(String name) {
