@@ -59,6 +59,8 @@
             </manifest>
             <manifestEntries>
               <Premain-Class>dev.sluice.boot.Premain</Premain-Class>
+              <Agent-Class>dev.sluice.boot.Premain</Agent-Class>
+              <Main-Class>dev.sluice.boot.Premain</Main-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>
               <Implementation-Title>Sluice</Implementation-Title>
               <Implementation-Version>${project.version}</Implementation-Version>

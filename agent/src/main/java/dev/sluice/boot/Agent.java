@@ -21,56 +21,112 @@ public final class Agent {
 
   private Agent() {}
 
-  /** Called by {@code Premain}, through the private loader. */
-  public static void start(String arguments, Instrumentation instrumentation) {
+  /** Called by {@code Premain} before {@code main}. Returns false if nothing was installed. */
+  public static boolean start(String arguments, Instrumentation instrumentation) {
     Settings settings = Settings.read(arguments, System.getProperties(), System.getenv());
     if (settings.mode() == Mode.OFF) {
       Console.say(version() + " is off");
-      return;
+      return false;
     }
     if (settings.mode() == Mode.ENFORCE && !settings.errors().isEmpty()) {
       Console.say("cannot start: " + String.join("; ", settings.errors()));
       System.exit(BAD_SETTINGS);
     }
-    for (String error : settings.errors()) {
-      Console.say("warning: " + error);
+    for (String warning : warnings(settings)) {
+      Console.say(warning);
     }
-    for (String warning : settings.warnings()) {
-      Console.say("warning: " + warning);
-    }
-    AgentThread.create("warm-up", new Rehearsal()).start();
-    Member.openModulesWith(instrumentation);
-    new Transformer(enabledLibraries(settings), new Engine.Starter(settings))
-        .install(instrumentation);
-    Console.say(
-        version()
-            + " is watching JDBC and HTTP calls in "
-            + settings.mode().name().toLowerCase(Locale.ROOT)
-            + " mode");
+    Console.say(install(settings, instrumentation));
+    return true;
   }
 
-  private static List<Library> enabledLibraries(Settings settings) {
-    List<Library> enabled = new ArrayList<>();
+  /**
+   * Called by {@code Premain} in a running JVM, which must outlive any mistake. Somebody is there
+   * to correct one, so a bad value is refused in every mode.
+   *
+   * @param answer takes the lines for the user
+   * @return false if nothing was installed
+   */
+  public static boolean attach(
+      String arguments, Instrumentation instrumentation, List<String> answer) {
+    Settings settings = Settings.read(arguments, System.getProperties(), System.getenv());
+    if (!settings.errors().isEmpty()) {
+      answer.add(Console.line("not attached: " + String.join("; ", settings.errors())));
+      return false;
+    }
+    if (settings.mode() == Mode.OFF) {
+      answer.add(
+          Console.line(
+              "not attached: sluice.mode (" + settings.source("sluice.mode") + ") is off"));
+      return false;
+    }
+    for (String warning : warnings(settings)) {
+      answer.add(Console.line(warning));
+    }
+    answer.add(Console.line(install(settings, instrumentation)));
+    return true;
+  }
+
+  /** Returns a line for each name in {@code libraries.disabled} that no library has. */
+  public static List<String> unknownLibraries(Settings settings) {
+    List<String> problems = new ArrayList<>();
+    if (settings.disabledLibraries().isEmpty()) {
+      return problems;
+    }
     List<String> names = new ArrayList<>();
     for (Library library : Libraries.all()) {
       names.add(library.id());
-      if (!settings.disabledLibraries().contains(library.id())) {
-        enabled.add(library);
-      }
     }
     for (String name : settings.disabledLibraries()) {
       if (!names.contains(name)) {
-        Console.say(
-            "warning: sluice.libraries.disabled names "
+        problems.add(
+            "sluice.libraries.disabled names "
                 + name
                 + ", which is none of "
                 + String.join(", ", names));
       }
     }
-    return enabled;
+    return problems;
   }
 
-  private static String version() {
+  /** The product's name and version. */
+  public static String version() {
     return "Sluice " + Agent.class.getPackage().getImplementationVersion();
+  }
+
+  /** Everything that is wrong with settings that are used all the same. */
+  static List<String> warnings(Settings settings) {
+    List<String> lines = new ArrayList<>();
+    for (List<String> problems :
+        List.of(settings.errors(), settings.warnings(), unknownLibraries(settings))) {
+      for (String problem : problems) {
+        lines.add("warning: " + problem);
+      }
+    }
+    return lines;
+  }
+
+  /** Returns the line that announces it. */
+  private static String install(Settings settings, Instrumentation instrumentation) {
+    AgentThread.create("warm-up", new Rehearsal()).start();
+    Member.openModulesWith(instrumentation);
+    Engine.Starter starter = new Engine.Starter(settings);
+    new Transformer(enabledLibraries(settings), starter).install(instrumentation);
+    if (settings.configFile() != null) {
+      Reloader.start(settings, starter);
+    }
+    return version()
+        + " is watching JDBC and HTTP calls in "
+        + settings.mode().name().toLowerCase(Locale.ROOT)
+        + " mode";
+  }
+
+  private static List<Library> enabledLibraries(Settings settings) {
+    List<Library> enabled = new ArrayList<>();
+    for (Library library : Libraries.all()) {
+      if (!settings.disabledLibraries().contains(library.id())) {
+        enabled.add(library);
+      }
+    }
+    return enabled;
   }
 }

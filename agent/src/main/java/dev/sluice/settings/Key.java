@@ -56,6 +56,16 @@ enum Key {
     return label.startsWith("monitor.") || label.startsWith("alerts.");
   }
 
+  /** Whether a reload puts a new value into force. The others are read once, at start. */
+  boolean isLive() {
+    return scope != Scope.PROCESS || this == MODE || this == DESCRIPTOR_LIMIT || this == REQUEST_GC;
+  }
+
+  /** Whether the value must never be shown, as a URL's must not. */
+  boolean isSecret() {
+    return syntax == Syntax.HTTP_URL || label.endsWith(".url");
+  }
+
   static String rulePrefix(String rule) {
     return RULE_PREFIX + rule + ".";
   }

@@ -16,13 +16,22 @@ public final class Settings {
   private final List<Rule> rules;
   private final List<String> errors;
   private final List<String> warnings;
+  private final Sources sources;
+  private final @Nullable String fileText;
 
   Settings(
-      Map<String, Value> values, List<Rule> rules, List<String> errors, List<String> warnings) {
+      Map<String, Value> values,
+      List<Rule> rules,
+      List<String> errors,
+      List<String> warnings,
+      Sources sources,
+      @Nullable String fileText) {
     this.values = Map.copyOf(values);
     this.rules = List.copyOf(rules);
     this.errors = errors;
     this.warnings = warnings;
+    this.sources = sources;
+    this.fileText = fileText;
   }
 
   /**
@@ -31,8 +40,12 @@ public final class Settings {
    */
   public static Settings read(
       @Nullable String agentArguments, Properties system, Map<String, String> environment) {
-    return new SettingsReader()
-        .read(agentArguments == null ? "" : agentArguments, system, environment);
+    Sources sources =
+        new Sources(
+            agentArguments == null ? "" : agentArguments,
+            Assignment.ofSystem(system),
+            Assignment.ofEnvironment(environment));
+    return new SettingsReader().read(sources, null);
   }
 
   /** Reads agent arguments, with no system properties or environment. */
@@ -48,6 +61,16 @@ public final class Settings {
   /** Returns a line for each thing that was ignored. */
   public List<String> warnings() {
     return warnings;
+  }
+
+  /** Returns the path of the settings file, if one is named. */
+  public @Nullable String configFile() {
+    return (String) find(Key.CONFIG);
+  }
+
+  /** Returns whether a settings file was named and could be read. */
+  public boolean hasReadFile() {
+    return fileText != null;
   }
 
   public Mode mode() {
@@ -123,6 +146,48 @@ public final class Settings {
   public String source(String fullKey) {
     Value value = values.get(fullKey);
     return value == null ? "default" : Text.printable(value.source());
+  }
+
+  /** Returns every process-wide setting, then each kind's, then what each rule sets. */
+  public List<Effective> effective() {
+    List<Effective> all = new ArrayList<>();
+    list(Key.PREFIX, Key.Scope.PROCESS, true, all);
+    for (Kind kind : Kind.values()) {
+      list(kind.keyPrefix(), Key.Scope.RESOURCE, true, all);
+    }
+    for (Rule rule : rules) {
+      list(Key.rulePrefix(rule.name()), Key.Scope.RULE, false, all);
+      list(Key.rulePrefix(rule.name()), Key.Scope.RESOURCE, false, all);
+    }
+    return all;
+  }
+
+  Map<String, Value> values() {
+    return values;
+  }
+
+  Sources sources() {
+    return sources;
+  }
+
+  @Nullable String fileText() {
+    return fileText;
+  }
+
+  /** The values may differ only in process-wide keys. */
+  Settings with(Map<String, Value> otherValues) {
+    return new Settings(otherValues, rules, errors, warnings, sources, fileText);
+  }
+
+  private void list(String prefix, Key.Scope scope, boolean withDefaults, List<Effective> into) {
+    for (Key key : Key.values()) {
+      String fullKey = prefix + key.label;
+      Value value = values.get(fullKey);
+      if (key.scope == scope && (value != null || withDefaults)) {
+        String shown = value != null ? value.shown() : Objects.toString(key.defaultText, "");
+        into.add(new Effective(fullKey, shown, source(fullKey)));
+      }
+    }
   }
 
   /** Returns the value of a process-wide key that has no default. */

@@ -18,8 +18,7 @@ final class SettingsFile {
 
   private SettingsFile() {}
 
-  /** Returns the file's assignments in the order of its lines. */
-  static List<Assignment> read(String path) throws BadValue {
+  static String text(String path) throws BadValue {
     File file = new File(path);
     // Opening a pipe could block the start for good.
     if (!file.isFile()) {
@@ -34,13 +33,20 @@ final class SettingsFile {
       if (text.indexOf('\0') >= 0) {
         throw refusal(file, "holds NUL bytes, as UTF-16 does; save it as UTF-8");
       }
-      Lines lines = new Lines(path);
-      lines.load(new StringReader(text.replace("\uFEFF", "")));
-      return lines.assignments;
+      return text.replace("\uFEFF", "");
     } catch (IOException e) {
       throw refusal(file, "cannot be read; check its permissions");
-    } catch (IllegalArgumentException e) {
-      throw refusal(file, "has a malformed \\u escape; write a backslash as \\\\");
+    }
+  }
+
+  /** Returns the assignments in a file's text, in the order of its lines. */
+  static List<Assignment> parse(String path, String text) throws BadValue {
+    try {
+      Lines lines = new Lines(path);
+      lines.load(new StringReader(text));
+      return lines.assignments;
+    } catch (IOException | IllegalArgumentException e) {
+      throw refusal(new File(path), "has a malformed \\u escape; write a backslash as \\\\");
     }
   }
 

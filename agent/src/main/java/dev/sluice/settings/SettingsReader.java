@@ -7,9 +7,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Checks what the four sources say and lays them over one another. Good for one reading. */
 final class SettingsReader {
@@ -29,11 +29,14 @@ final class SettingsReader {
   private final Set<String> written = new HashSet<>();
 
   private int unknownKeys;
+  private @Nullable String fileText;
 
-  Settings read(String agentArguments, Properties system, Map<String, String> environment) {
-    List<Assignment> arguments = Assignment.ofArguments(agentArguments, problems);
-    List<Assignment> properties = Assignment.ofSystem(system);
-    List<Assignment> variables = Assignment.ofEnvironment(environment);
+  /** Reads the file too, unless its text is given. */
+  Settings read(Sources sources, @Nullable String knownFileText) {
+    fileText = knownFileText;
+    List<Assignment> arguments = Assignment.ofArguments(sources.arguments(), problems);
+    List<Assignment> properties = sources.properties();
+    List<Assignment> variables = sources.variables();
     List<Assignment> file = readFile(List.of(variables, properties, arguments));
 
     names.learnRules(file);
@@ -43,7 +46,7 @@ final class SettingsReader {
       apply(source);
     }
     List<Rule> rules = rules();
-    return new Settings(values, rules, problems.errors(), problems.warnings());
+    return new Settings(values, rules, problems.errors(), problems.warnings(), sources, fileText);
   }
 
   /** Reads the file that the last of the given sources to name one names. */
@@ -62,7 +65,9 @@ final class SettingsReader {
     }
     List<Assignment> assignments = new ArrayList<>();
     try {
-      for (Assignment assignment : SettingsFile.read((String) config.parsed())) {
+      String path = (String) config.parsed();
+      fileText = fileText != null ? fileText : SettingsFile.text(path);
+      for (Assignment assignment : SettingsFile.parse(path, fileText)) {
         if (assignment.key().equals(CONFIG)) {
           warn(CONFIG, assignment.source(), "ignored, as one file cannot name another");
         } else {
@@ -105,7 +110,8 @@ final class SettingsReader {
       ruleSources.putIfAbsent(rule, assignment.source());
     }
     try {
-      values.put(target.fullKey(), new Value(parse(target.key(), text), assignment.source()));
+      Key key = target.key();
+      values.put(target.fullKey(), new Value(key, parse(key, text), text, assignment.source()));
     } catch (BadValue e) {
       if (target.key().onlyWarns()) {
         warn(target.fullKey(), assignment.source(), "ignored: " + e.reason);

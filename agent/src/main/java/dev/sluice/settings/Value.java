@@ -1,4 +1,14 @@
 package dev.sluice.settings;
 
-/** A value that passed its check, and where it was set. */
-record Value(Object parsed, String source) {}
+/** A value that passed its check, as it was written, and where it was set. */
+record Value(Key key, Object parsed, String text, String source) {
+  /** The text, unless it could be a secret. */
+  String shown() {
+    return key.isSecret() ? "(hidden)" : Text.printable(text);
+  }
+
+  @Override
+  public String toString() {
+    return shown();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.sluice.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.sun.tools.attach.VirtualMachine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Makes sure that a process can take an attach. The JDK begins one by sending {@code SIGQUIT},
+ * which ends any process but a JVM that is ready for it.
+ */
+final class Target {
+  private static final long SIGQUIT_BIT = 1 << 2;
+
+  private Target() {}
+
+  static void check(String pid) throws Failure {
+    if (ProcessHandle.of(Long.parseLong(pid)).isEmpty()) {
+      throw Failure.of("there is no process " + pid);
+    }
+    if (System.getProperty("os.name").equals("Linux")) {
+      checkInProc(pid);
+    } else if (VirtualMachine.list().stream().noneMatch(jvm -> jvm.id().equals(pid))) {
+      throw Failure.of("process " + pid + " is not a JVM of this user");
+    }
+  }
+
+  /** The JDK's own list misses a JVM in a container, and can name a process that reuses an id. */
+  private static void checkInProc(String pid) throws Failure {
+    Path process = Path.of("/proc", pid);
+    try {
+      List<String> status = Files.readAllLines(process.resolve("status"), ISO_8859_1);
+      if (!Files.readString(process.resolve("maps"), ISO_8859_1).contains("/libjvm.so")
+          || !status.contains("Tgid:\t" + pid)) {
+        throw Failure.of("process " + pid + " is not a JVM");
+      }
+      boolean listening = Files.exists(process.resolve("root/tmp/.java_pid" + pid));
+      if (!listening && status.stream().noneMatch(Target::catchesQuit)) {
+        throw Failure.of("JVM " + pid + " is not ready for an attach: still starting, or -Xrs");
+      }
+    } catch (IOException e) {
+      throw Failure.of("process " + pid + " cannot be inspected; attach as the user who runs it");
+    }
+  }
+
+  private static boolean catchesQuit(String line) {
+    return line.startsWith("SigCgt:")
+        && (Long.parseLong(line.substring(line.length() - 1), 16) & SIGQUIT_BIT) != 0;
+  }
+}
