@@ -186,11 +186,19 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the applications that only the tests of src/it's profile "full" run. -->
+    <!-- Adds the applications that only src/it's profile "full" runs, and compiles the benchmarks. -->
     <profile>
       <id>full</id>
       <modules>
         <module>src/it-apps/spring-boot</module>
+        <module>src/bench</module>
+      </modules>
+    </profile>
+    <!-- What src/bench/run builds. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>src/bench</module>
       </modules>
     </profile>
   </profiles>

@@ -67,6 +67,21 @@
             </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <!-- The agent's parts as an ordinary jar, for the benchmarks and stress tests. -->
+          <execution>
+            <id>classes</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration combine.self="override">
+              <classifier>classes</classifier>
+              <excludes>
+                <exclude>dev/sluice/boot/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <!-- Lays the jar out as MANIFEST-notes.md describes. -->
       <plugin>

@@ -1,0 +1,5 @@
+/** Ordinary programs that the end-to-end measurements run with and without the agent. */
+@NullMarked
+package bench.app;
+
+import org.jspecify.annotations.NullMarked;

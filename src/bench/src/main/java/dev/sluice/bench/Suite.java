@@ -1,0 +1,45 @@
+package dev.sluice.bench;
+
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+
+/** Runs the named measurements, or all of them, and writes their table and chart. */
+public final class Suite {
+  private static final String HEADING =
+      "| Work | Sluice | Peer | Ratio | Goal |\n| --- | --- | --- | --- | --- |\n";
+
+  private Suite() {}
+
+  public static void main(String[] args) throws Exception {
+    Map<String, Callable<List<Row>>> measurements = new LinkedHashMap<>();
+    measurements.put("borrow", Micro::borrow);
+    measurements.put("gate", Micro::gate);
+    measurements.put("crowd", Micro::crowd);
+    measurements.put("startup", EndToEnd::startUp);
+    measurements.put("service", EndToEnd::service);
+    measurements.put("burst", EndToEnd::burst);
+    measurements.put("scale", Scale::measure);
+
+    List<String> chosen = args.length == 0 ? List.copyOf(measurements.keySet()) : List.of(args);
+    if (!measurements.keySet().containsAll(chosen) || Runtime.version().feature() < 21) {
+      System.err.println("Needs a JDK 21 or later. The measurements are " + measurements.keySet());
+      System.exit(2);
+    }
+    measurements.keySet().retainAll(chosen);
+    List<Row> rows = new ArrayList<>();
+    for (var measurement : measurements.entrySet()) {
+      System.err.println("Measuring " + measurement.getKey());
+      rows.addAll(measurement.getValue().call());
+    }
+    String table =
+        rows.stream().map(Row::markdown).collect(Collectors.joining("\n", HEADING, "\n"));
+    System.out.print(table);
+    Files.writeString(Programs.TARGET.resolve("results.md"), table);
+    Files.writeString(Programs.TARGET.resolve("results.svg"), Chart.svg(rows));
+  }
+}

@@ -1,0 +1,5 @@
+/** The JMH benchmarks. */
+@NullMarked
+package dev.sluice.bench.micro;
+
+import org.jspecify.annotations.NullMarked;
