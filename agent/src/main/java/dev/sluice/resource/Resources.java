@@ -29,6 +29,9 @@ public final class Resources {
 
     /** A resource of the same name may already have been added again. */
     default void forgotten(Resource resource) {}
+
+    /** Hears of each proven leak, on the watch's thread. */
+    default void leaked(Ticket ticket) {}
   }
 
   /** A parked virtual thread with a shallow stack, or a deferred request, with some margin. */
@@ -99,6 +102,12 @@ public final class Resources {
   /** Forgets a pool that has shut down, so that its name is free again. */
   public void removePool(Resource pool) {
     forget(pool);
+  }
+
+  /** Counts a ticket that has been proven to be leaked. */
+  public void noteLeak(Ticket ticket) {
+    ticket.resource().noteLeak();
+    listeners.forEach(listener -> listener.leaked(ticket));
   }
 
   public void forgetIdle() {

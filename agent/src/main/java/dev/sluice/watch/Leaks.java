@@ -65,7 +65,7 @@ final class Leaks {
       return;
     }
     Resource resource = ticket.resource();
-    resource.noteLeak();
+    resources.noteLeak(ticket);
     backoff.foundSomething();
     boolean reclaim = mayReclaim(resource);
     resources
