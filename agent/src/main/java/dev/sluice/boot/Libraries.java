@@ -5,6 +5,7 @@ import dev.sluice.http.urlconnection.UrlConnection;
 import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.Hikari;
 import dev.sluice.library.Library;
+import dev.sluice.report.meters.Micrometer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,6 +21,8 @@ final class Libraries {
 
     all.add(new JdkClient());
     all.add(new UrlConnection());
+
+    all.add(new Micrometer());
     return all;
   }
 }

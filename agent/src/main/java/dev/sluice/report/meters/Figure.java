@@ -1,0 +1,62 @@
+package dev.sluice.report.meters;
+
+import dev.sluice.gate.Refusal;
+import dev.sluice.resource.Resource;
+import dev.sluice.settings.Policy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * A number that is read off each resource and published as a meter.
+ *
+ * @param tags keys and values in turn, beside {@code kind} and {@code resource}
+ */
+record Figure(
+    String name,
+    Type type,
+    String description,
+    List<String> tags,
+    ToDoubleFunction<Resource> reader) {
+
+  enum Type {
+    /** A gauge that says nothing when added up, so resources that share a series go without. */
+    BOUND,
+    /** A gauge that adds up over resources. */
+    LEVEL,
+    /** A counter. */
+    TOTAL
+  }
+
+  static final List<Figure> ALL = all();
+
+  private static List<Figure> all() {
+    List<Figure> all = new ArrayList<>();
+    all.add(of("sluice.permits.limit", Type.BOUND, "Permits there are", Figure::limit));
+    all.add(of("sluice.permits.active", Type.LEVEL, "Permits in use", r -> r.gate().active()));
+    all.add(of("sluice.waiters", Type.LEVEL, "Calls waiting in line", Resource::waiting));
+    all.add(of("sluice.leaks", Type.TOTAL, "Proven leaks", r -> (double) r.usage().leaks()));
+    all.add(of("sluice.deadlocks", Type.TOTAL, "Deadlocks", r -> (double) r.usage().deadlocks()));
+    for (Refusal reason : Refusal.values()) {
+      all.add(
+          new Figure(
+              "sluice.rejections",
+              Type.TOTAL,
+              "Calls that were refused a permit",
+              List.of("reason", reason.name().toLowerCase(Locale.ROOT)),
+              r -> (double) r.usage().rejections(reason)));
+    }
+    return List.copyOf(all);
+  }
+
+  private static Figure of(
+      String name, Type type, String description, ToDoubleFunction<Resource> reader) {
+    return new Figure(name, type, description, List.of(), reader);
+  }
+
+  private static double limit(Resource resource) {
+    int limit = resource.gate().limit();
+    return limit == Policy.UNLIMITED ? Double.POSITIVE_INFINITY : limit;
+  }
+}

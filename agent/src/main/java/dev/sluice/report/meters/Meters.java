@@ -1,0 +1,106 @@
+package dev.sluice.report.meters;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.support.AgentThread;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps Sluice's meters in every registry. All registering and removing happens on one thread of
+ * its own, because it runs the application's filters and takes its registries' locks.
+ */
+public final class Meters {
+  private static final long PERIOD = Clock.SECOND;
+  private static final long PERIOD_WHILE_SETTLING = 100 * Clock.MILLISECOND;
+
+  private static @Nullable Meters running;
+
+  private final Budget budget;
+  private final Catalog catalog;
+  private final Registries registries;
+  private final Thread thread = AgentThread.create("meters", this::run);
+
+  /** Opens when the next pass to start has ended. */
+  private final AtomicReference<CountDownLatch> nextPass =
+      new AtomicReference<>(new CountDownLatch(1));
+
+  private volatile boolean wanted;
+
+  private Meters(Resources resources) {
+    // Made now, since it reads files, and later there may be no descriptor to read them with.
+    budget = resources.budget();
+    catalog = new Catalog(resources, this::wake);
+    registries = new Registries(resources.clock());
+  }
+
+  /** The process's meters. Until this is first called, no call is timed. */
+  public static synchronized Meters start(Resources resources) {
+    if (running == null) {
+      running = new Meters(resources);
+      running.catalog.start();
+      running.thread.start();
+    }
+    return running;
+  }
+
+  /** Null for a resource that has just been added or forgotten. */
+  public @Nullable Tally tally(Resource resource) {
+    return catalog.tally(resource);
+  }
+
+  Registries registries() {
+    return registries;
+  }
+
+  void wake() {
+    wanted = true;
+    LockSupport.unpark(thread);
+  }
+
+  /** Waits, for a bounded time, until the registries reflect all that happened before this call. */
+  void catchUp(long mostNanos) {
+    CountDownLatch pass = Objects.requireNonNull(nextPass.get());
+    wake();
+    try {
+      if (Thread.currentThread() != thread) {
+        var unused = pass.await(mostNanos, NANOSECONDS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    while (true) {
+      wanted = false;
+      CountDownLatch pass = nextPass.getAndSet(new CountDownLatch(1));
+      boolean settled = publish();
+      pass.countDown();
+      Thread.interrupted(); // A stray interrupt would keep the thread from parking.
+      // The flag, since a lock in the application's code may have used up the unpark.
+      if (!wanted) {
+        LockSupport.parkNanos(settled ? PERIOD : PERIOD_WHILE_SETTLING);
+      }
+    }
+  }
+
+  private boolean publish() {
+    try {
+      catalog.sweep();
+      return registries.publish(Set.copyOf(catalog.series()), budget);
+    } catch (Throwable fault) {
+      Faults.report(fault);
+      return true;
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.sluice.report.meters;
+
+import dev.sluice.alert.Console;
+import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.Timings;
+import dev.sluice.support.Faults;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sluice's meters in one registry. It holds nothing of the registry's strongly, so a dropped
+ * application can be collected. Used by the publishing thread only.
+ */
+final class Publication {
+  private final Map<Series, Group> groups = new HashMap<>();
+  private @Nullable Group process;
+  private boolean warned;
+
+  /** Registers what is missing, and removes what is no longer in {@code current}. */
+  void update(Object registry, Set<Series> current, Budget budget) {
+    if (process == null) {
+      process = new Group(registry, null);
+      process.addDescriptors(registry, budget);
+    }
+    // Removals first, since a new series may have the tags of an old one.
+    for (Series series : List.copyOf(groups.keySet())) {
+      if (!current.contains(series)) {
+        groups.remove(series).withdraw(registry);
+      }
+    }
+    for (Series series : current) {
+      if (!groups.containsKey(series)) {
+        Group group = new Group(registry, series);
+        groups.put(series, group);
+        group.add(registry, series);
+      }
+    }
+  }
+
+  /** Stops recording, and removes every meter from the registry if one is given. */
+  void withdraw(@Nullable Object registry) {
+    groups.values().forEach(group -> group.withdraw(registry));
+    groups.clear();
+    if (process != null) {
+      process.withdraw(registry);
+      process = null;
+    }
+  }
+
+  /** The application's filters and listeners run inside, and their failure is not Sluice's. */
+  private @Nullable Object attempt(Object registry, Callable<@Nullable Object> step) {
+    try {
+      return step.call();
+    } catch (InvocationTargetException refused) {
+      if (!warned) {
+        warned = true;
+        Console.say(
+            "warning: some meters are missing from a "
+                + registry.getClass().getName()
+                + ", which threw "
+                + refused.getTargetException().getClass().getName());
+      }
+    } catch (Exception fault) {
+      Faults.report(fault);
+    }
+    return null;
+  }
+
+  /** The meters of one series, or those of the process. */
+  private final class Group implements Timings {
+    private final WeakReference<MicrometerApi> api;
+    private final @Nullable Series timed;
+    private final List<WeakReference<Object>> meters = new ArrayList<>();
+
+    /** Kept reachable here, since Micrometer does not. */
+    @SuppressWarnings("ModifiedButNotUsed")
+    private final List<DoubleSupplier> values = new ArrayList<>();
+
+    // Published to other threads by Recorder.attach.
+    private WeakReference<@Nullable Object> waitTimer = new WeakReference<>(null);
+    private WeakReference<@Nullable Object> holdTimer = new WeakReference<>(null);
+
+    Group(Object registry, @Nullable Series timed) {
+      api = new WeakReference<>(MicrometerApi.of(registry));
+      this.timed = timed;
+    }
+
+    void addDescriptors(Object registry, Budget budget) {
+      DoubleSupplier open =
+          () -> {
+            budget.refresh();
+            return budget.open();
+          };
+      gauge(registry, "sluice.descriptors.open", "Open file descriptors", List.of(), open);
+      gauge(
+          registry,
+          "sluice.descriptors.limit",
+          "Open descriptors at which outbound calls wait",
+          List.of(),
+          budget::mark);
+    }
+
+    void add(Object registry, Series series) {
+      waitTimer = timer(registry, "sluice.wait", "Time that admitted calls waited", series);
+      holdTimer = timer(registry, "sluice.hold", "Time that permits were held", series);
+      series.recorder().attach(this);
+      for (Figure figure : Figure.ALL) {
+        if (series.shows(figure)) {
+          List<String> tags = new ArrayList<>(series.tags());
+          tags.addAll(figure.tags());
+          DoubleSupplier value = () -> series.read(figure);
+          if (figure.type() == Figure.Type.TOTAL) {
+            counter(registry, figure.name(), figure.description(), tags, value);
+          } else {
+            gauge(registry, figure.name(), figure.description(), tags, value);
+          }
+        }
+      }
+    }
+
+    void withdraw(@Nullable Object registry) {
+      if (timed != null) {
+        timed.recorder().detach(this);
+      }
+      for (WeakReference<Object> held : meters) {
+        Object meter = held.get();
+        if (registry != null && meter != null) {
+          attempt(
+              registry,
+              () -> {
+                MicrometerApi.of(registry).remove(registry, meter);
+                return meter;
+              });
+        }
+      }
+    }
+
+    @Override
+    public void waited(long nanos) {
+      record(waitTimer.get(), nanos);
+    }
+
+    @Override
+    public void held(long nanos) {
+      record(holdTimer.get(), nanos);
+    }
+
+    private void record(@Nullable Object timer, long nanos) {
+      MicrometerApi micrometer = api.get();
+      if (timer != null && micrometer != null) {
+        try {
+          micrometer.record(timer, nanos);
+        } catch (Throwable fault) {
+          Faults.report(fault);
+        }
+      }
+    }
+
+    private void gauge(
+        Object registry, String name, String text, List<String> tags, DoubleSupplier value) {
+      values.add(value);
+      keep(registry, () -> MicrometerApi.of(registry).gauge(registry, name, text, tags, value));
+    }
+
+    private void counter(
+        Object registry, String name, String text, List<String> tags, DoubleSupplier value) {
+      values.add(value);
+      keep(registry, () -> MicrometerApi.of(registry).counter(registry, name, text, tags, value));
+    }
+
+    private WeakReference<@Nullable Object> timer(
+        Object registry, String name, String text, Series series) {
+      return new WeakReference<>(
+          keep(
+              registry,
+              () -> MicrometerApi.of(registry).timer(registry, name, text, series.tags())));
+    }
+
+    private @Nullable Object keep(Object registry, Callable<@Nullable Object> registration) {
+      Object meter = attempt(registry, registration);
+      if (meter != null) {
+        meters.add(new WeakReference<>(meter));
+      }
+      return meter;
+    }
+  }
+}
