@@ -48,6 +48,11 @@ public final class Outlets implements Consumer<Alert> {
     }
   }
 
+  /** Alerts that an outlet has lost, summed over the outlets. */
+  public long dropped() {
+    return outlets.stream().mapToLong(Outlet::dropped).sum();
+  }
+
   private void drain() {
     lastWords.forEach(Runnable::run);
     long deadline = Clock.SYSTEM.now() + LONGEST_FAREWELL;

@@ -111,6 +111,9 @@ public final class Agent {
     Member.openModulesWith(instrumentation);
     Engine.Starter starter = new Engine.Starter(settings);
     new Transformer(enabledLibraries(settings), starter).install(instrumentation);
+    if (settings.monitorPort().isPresent()) {
+      Monitoring.start(settings, starter, instrumentation);
+    }
     if (settings.configFile() != null) {
       Reloader.start(settings, starter);
     }

@@ -12,17 +12,19 @@ import dev.sluice.support.Clock;
 import dev.sluice.support.Lazy;
 import dev.sluice.watch.Watch;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The running parts of the agent, wired together. Made when the first library turns up. */
 final class Engine {
+  private final Outlets outlets;
   private final Resources resources;
   private final Bridge bridge = new Bridge();
   private final Map<Library, Installation> installations = new HashMap<>();
 
   private Engine(Settings settings) {
-    Outlets outlets = new Outlets();
+    outlets = new Outlets();
     Destinations.addTo(outlets, settings);
     Alerts alerts = new Alerts(Clock.SYSTEM, outlets);
     outlets.beforeExit(alerts::flush);
@@ -38,6 +40,14 @@ final class Engine {
   synchronized Installation installation(Library library) {
     return installations.computeIfAbsent(
         library, absent -> new Installation(library, resources, bridge));
+  }
+
+  synchronized List<Installation> installations() {
+    return List.copyOf(installations.values());
+  }
+
+  long droppedAlerts() {
+    return outlets.dropped();
   }
 
   /** Keeps the engine's classes unloaded in a process that never makes a guarded call. */

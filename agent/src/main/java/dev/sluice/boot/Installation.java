@@ -6,11 +6,14 @@ import dev.sluice.bridge.Bridge;
 import dev.sluice.bridge.Weaver;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
+import dev.sluice.report.status.LibraryStatus;
 import dev.sluice.resource.Resources;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +31,10 @@ final class Installation {
 
   /** By class loader, then by the root package of the copy. */
   private final IdentityTable<Map<String, Boolean>> fits = new IdentityTable<>();
+
+  private volatile boolean guarded;
+  private volatile boolean silenced;
+  private volatile @Nullable String whySkipped;
 
   Installation(Library library, Resources resources, Bridge bridge) {
     this.library = library;
@@ -53,9 +60,28 @@ final class Installation {
       // Half a library is worse than none: permits could be taken and never returned.
       hookNumbers.values().forEach(bridge::silence);
       Faults.report(fault);
-      Console.say("skipped " + library.id() + ": " + root + relativeName + " could not be woven");
+      silenced = true;
+      skip(root + relativeName + " could not be woven");
       return null;
     }
+  }
+
+  /** Two entries where one copy of the library fits and another does not. */
+  List<LibraryStatus> statuses() {
+    List<LibraryStatus> statuses = new ArrayList<>();
+    if (guarded && !silenced) {
+      statuses.add(new LibraryStatus(library.id(), LibraryStatus.State.GUARDED, null));
+    }
+    String why = whySkipped;
+    if (why != null) {
+      statuses.add(new LibraryStatus(library.id(), LibraryStatus.State.SKIPPED, why));
+    }
+    return statuses;
+  }
+
+  private void skip(String why) {
+    whySkipped = why;
+    Console.say("skipped " + library.id() + ": " + why);
   }
 
   private boolean fits(Module module, String root) throws IOException {
@@ -69,10 +95,11 @@ final class Installation {
     String missing = Probe.findMissing(plan, root, module);
     boolean first = known.putIfAbsent(root, missing == null) == null;
     if (missing == null) {
+      guarded = true;
       plan.types().forEach(type -> Frames.addLibraryPackage(topPackage(root, type.name())));
     } else if (first && root.equals(library.root())) {
       // Under any other root, it is far more likely an unrelated class with a similar name.
-      Console.say("skipped " + library.id() + ": this version has no " + missing);
+      skip("this version has no " + missing);
     }
     return missing == null;
   }

@@ -1,0 +1,58 @@
+package dev.sluice.boot;
+
+import dev.sluice.library.Library;
+import dev.sluice.report.endpoint.Endpoint;
+import dev.sluice.report.meters.Meters;
+import dev.sluice.report.status.LibraryStatus;
+import dev.sluice.report.status.LibraryStatus.State;
+import dev.sluice.report.status.Status;
+import dev.sluice.report.status.Unsupported;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.Faults;
+import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Wires the monitoring endpoint to the engine. Loaded only where a port is set. */
+final class Monitoring {
+  private Monitoring() {}
+
+  /** Throws nothing: the application is guarded whatever becomes of the endpoint. */
+  static void start(Settings settings, Engine.Starter starter, Instrumentation instrumentation) {
+    try {
+      Endpoint endpoint =
+          Endpoint.bind(settings.monitorHost(), settings.monitorPort().orElseThrow());
+      if (endpoint == null) {
+        return;
+      }
+      Engine engine = starter.engine();
+      Meters meters = Meters.start(engine.resources());
+      Unsupported unsupported = new Unsupported(instrumentation);
+      Status.Sources sources =
+          new Status.Sources(
+              Monitoring.class.getPackage().getImplementationVersion(),
+              meters::tally,
+              () -> libraries(engine, settings.disabledLibraries(), unsupported),
+              engine::droppedAlerts);
+      endpoint.start(new Status(engine.resources(), sources), meters);
+    } catch (Throwable fault) {
+      Faults.report(fault);
+    }
+  }
+
+  private static List<LibraryStatus> libraries(
+      Engine engine, Set<String> disabled, Unsupported unsupported) {
+    List<LibraryStatus> all = new ArrayList<>(unsupported.seen());
+    engine.installations().forEach(installation -> all.addAll(installation.statuses()));
+    for (Library library : Libraries.all()) {
+      String id = library.id();
+      if (disabled.contains(id)) {
+        all.add(new LibraryStatus(id, State.DISABLED, "named in sluice.libraries.disabled"));
+      } else if (all.stream().noneMatch(status -> status.name().equals(id))) {
+        all.add(new LibraryStatus(id, State.ABSENT, null));
+      }
+    }
+    return all.stream().distinct().toList();
+  }
+}
