@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -14,14 +13,8 @@ public final class Background {
   private static final int IDLE_SECONDS = 10;
   private static final int DISPATCHERS = Math.max(4, Runtime.getRuntime().availableProcessors());
 
-  private static final ThreadPoolExecutor dispatchers =
-      new ThreadPoolExecutor(
-          DISPATCHERS,
-          DISPATCHERS,
-          IDLE_SECONDS,
-          SECONDS,
-          new LinkedTransferQueue<>(),
-          task -> AgentThread.create("dispatch", task));
+  private static final Dispatchers dispatchers =
+      new Dispatchers(DISPATCHERS, SECONDS.toNanos(IDLE_SECONDS));
   private static final ThreadPoolExecutor workers =
       new ThreadPoolExecutor(
           0,
@@ -34,7 +27,6 @@ public final class Background {
       new ScheduledThreadPoolExecutor(1, task -> AgentThread.create("timer", task));
 
   static {
-    dispatchers.allowCoreThreadTimeOut(true);
     timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
     timer.allowCoreThreadTimeOut(true);
     timer.setRemoveOnCancelPolicy(true);
@@ -42,7 +34,7 @@ public final class Background {
 
   private Background() {}
 
-  /** Runs a short task soon. */
+  /** Runs a short task soon. Never parks the caller. */
   public static void dispatch(Runnable task) {
     dispatchers.execute(task);
   }
