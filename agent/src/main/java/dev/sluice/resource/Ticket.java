@@ -116,6 +116,15 @@ public final class Ticket {
     }
   }
 
+  /** For caps on the calls that wait inside a client: this one no longer does. */
+  public void leaveCaps() {
+    if (isOpen()) {
+      for (Permit cap : capPermits) {
+        cap.release();
+      }
+    }
+  }
+
   /** Response headers or part of a body arrived, so the resource is not out. */
   public void progressed() {
     resource.gate().noteSuccess();

@@ -124,6 +124,20 @@ class TicketTest {
   }
 
   @Test
+  void aCallMayLeaveItsCapsBeforeItEnds() {
+    Gate cap = new Gate(1);
+    Ticket ticket = ticket();
+    assertThat(ticket.tryAdmit(Terms.DEFAULT.withCap(cap))).isTrue();
+
+    ticket.leaveCaps();
+    assertThat(cap.active()).isZero();
+    assertThat(ticket.resource().gate().active()).isOne();
+    ticket.succeed();
+    assertThat(cap.active()).isZero();
+    assertAllHome(ticket.resource());
+  }
+
+  @Test
   void anInterruptLeavesTheLine() throws Exception {
     Ticket holder = ticket();
     holder.admit(Terms.DEFAULT);
