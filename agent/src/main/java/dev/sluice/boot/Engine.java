@@ -31,6 +31,7 @@ final class Engine {
     resources = new Resources(settings, Clock.SYSTEM, alerts, OpenFiles::new);
     Lazy<Thread> watch = new Lazy<>(() -> Watch.start(resources));
     resources.addListener(resource -> watch.get());
+    resources.creations().onWait(watch::get);
   }
 
   Resources resources() {

@@ -77,6 +77,14 @@ public final class Budget {
     reservation.release();
   }
 
+  /**
+   * Descriptors have been opened outside any call. Until the next count they are taken on trust.
+   */
+  public synchronized void opened(int descriptors) {
+    open += descriptors;
+    update();
+  }
+
   public synchronized void callEnded() {
     calls--;
     callsAllowedWithoutRoom = Math.min(callsAllowedWithoutRoom, calls + 1);

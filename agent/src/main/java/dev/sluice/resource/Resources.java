@@ -2,7 +2,9 @@ package dev.sluice.resource;
 
 import dev.sluice.alert.Alerts;
 import dev.sluice.descriptors.Budget;
+import dev.sluice.descriptors.Creations;
 import dev.sluice.descriptors.DescriptorSource;
+import dev.sluice.descriptors.Owners;
 import dev.sluice.gate.Gate;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Mode;
@@ -53,6 +55,8 @@ public final class Resources {
   private final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private final List<Runnable> idleEvictors = new CopyOnWriteArrayList<>();
+  private final Owners owners = new Owners();
+  private final Creations creations;
   private final AtomicInteger waiting = new AtomicInteger();
   private final long mostWaiting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_WAITER;
   private volatile Settings settings;
@@ -62,6 +66,7 @@ public final class Resources {
     this.settings = settings;
     this.clock = clock;
     this.alerts = alerts;
+    creations = new Creations(owners, clock);
     budget = new Lazy<>(() -> new Budget(descriptors.get(), clock, settings().descriptorLimit()));
     pacer = new Lazy<>(() -> Pacer.start(clock, this::isEnforcing));
   }
@@ -158,6 +163,15 @@ public final class Resources {
 
   public List<Runnable> idleEvictors() {
     return idleEvictors;
+  }
+
+  /** Where an adapter notes each client or pool that holds descriptors between calls. */
+  public Owners owners() {
+    return owners;
+  }
+
+  public Creations creations() {
+    return creations;
   }
 
   public Settings settings() {

@@ -1,0 +1,122 @@
+package dev.sluice.descriptors;
+
+import dev.sluice.support.Clock;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Holds back the creation of clients while descriptors are short.
+ *
+ * <p>A task that makes its own client opens a selector before it asks for any permit. If every
+ * waiting task did, none could get a socket. So once clients are many, new ones wait at a lower
+ * mark than calls do, until earlier ones are closed or collected.
+ *
+ * <p>A constructor cannot be refused. Where waiting does not help, creation goes ahead, and is not
+ * held back again until there has been room.
+ */
+public final class Creations {
+  /** An epoll instance and its wake-up. */
+  private static final int DESCRIPTORS_EACH = 2;
+
+  private static final long BETWEEN_LOOKS = 2 * Clock.MILLISECOND;
+
+  /** Time for a collection to free the clients that were dropped. */
+  private static final long WITHOUT_CALLS = 3 * Clock.SECOND;
+
+  /** A call under way may be the last use of its client. */
+  private static final long WITH_CALLS = 30 * Clock.SECOND;
+
+  private final Owners owners;
+  private final Clock clock;
+  private final Semaphore head = new Semaphore(1, true);
+  private final AtomicInteger waiting = new AtomicInteger();
+  private volatile Runnable onWait = () -> {};
+
+  // Guarded by this.
+  private int underWay;
+  private boolean futile;
+
+  public Creations(Owners owners, Clock clock) {
+    this.owners = owners;
+    this.clock = clock;
+  }
+
+  /** Sets what to run when a creation starts to wait, which may be before any call is made. */
+  public void onWait(Runnable listener) {
+    onWait = listener;
+  }
+
+  public int waiting() {
+    return waiting.get();
+  }
+
+  /** Pair with {@link #end}. An interrupt ends the wait and stays set. */
+  public void begin(Budget budget, boolean mayWait) {
+    if (!mayWait) {
+      goAhead();
+    } else if (waiting() > 0 || !tryBegin(budget)) {
+      onWait.run();
+      waiting.incrementAndGet();
+      try {
+        head.acquire();
+        try {
+          awaitRoom(budget);
+        } finally {
+          head.release();
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        goAhead();
+      } finally {
+        waiting.decrementAndGet();
+      }
+    }
+  }
+
+  public synchronized void end(Budget budget) {
+    budget.opened(DESCRIPTORS_EACH);
+    underWay--;
+  }
+
+  /** The operating system tells nobody when a descriptor closes, so the head of the line looks. */
+  private void awaitRoom(Budget budget) throws InterruptedException {
+    long start = clock.now();
+    long lastCall = start;
+    while (!tryBegin(budget)) {
+      long now = clock.now();
+      lastCall = budget.calls() > 0 ? now : lastCall;
+      if (now - lastCall >= WITHOUT_CALLS || now - start >= WITH_CALLS) {
+        giveUp();
+        return;
+      }
+      LockSupport.parkNanos(this, BETWEEN_LOOKS);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
+  }
+
+  private synchronized boolean tryBegin(Budget budget) {
+    budget.refresh();
+    long mark = budget.mark();
+    boolean many = (long) (owners.open() + underWay) * DESCRIPTORS_EACH >= mark / 4;
+    long wanted = budget.open() + budget.gate().active() + (underWay + 1L) * DESCRIPTORS_EACH;
+    // While clients are few they are not the cause, and may use half of the headroom.
+    boolean room = wanted <= (many ? mark * 3 / 4 : (mark + budget.limit()) / 2);
+    futile &= !room;
+    if (room || futile) {
+      underWay++;
+    }
+    return room || futile;
+  }
+
+  private synchronized void giveUp() {
+    futile = true;
+    underWay++;
+  }
+
+  private synchronized void goAhead() {
+    underWay++;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.sluice.descriptors;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.support.IdentityTable;
+import dev.sluice.support.Text;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+
+/**
+ * The clients and pools that are open, by the line that created each. They hold descriptors between
+ * calls, so a line that keeps creating them runs the process out whatever the limits on calls.
+ */
+public final class Owners {
+  /** The clients or pools of one kind that one line created, and that are still open. */
+  public record Group(String kind, String site, long open) {
+    public String describe() {
+      return Text.count(open, kind) + " created at " + site;
+    }
+  }
+
+  /** Text only: a stack would keep its classes, and so perhaps the owner, alive. */
+  private record Birth(String kind, String site) {}
+
+  private final IdentityTable<Birth> births = new IdentityTable<>();
+  private final AtomicInteger closed = new AtomicInteger();
+
+  /**
+   * Call on the thread that creates the owner. It is held weakly, and listed until it is removed or
+   * collected.
+   *
+   * @param kind a singular noun, such as {@code "HikariCP pool"}
+   */
+  public void add(Object owner, String kind) {
+    births.put(owner, new Birth(kind, CallSite.describe(new CallSite())));
+  }
+
+  public void remove(Object owner) {
+    if (births.remove(owner) != null) {
+      closed.incrementAndGet();
+    }
+  }
+
+  public int open() {
+    return births.values().size();
+  }
+
+  /** Changes whenever an owner is removed. */
+  public int closed() {
+    return closed.get();
+  }
+
+  /** Largest first. */
+  public List<Group> groups() {
+    return births.values().stream()
+        .collect(Collectors.groupingBy(birth -> birth, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(entry -> new Group(entry.getKey().kind, entry.getKey().site, entry.getValue()))
+        .sorted(Comparator.comparingLong(Group::open).reversed().thenComparing(Group::site))
+        .toList();
+  }
+}
