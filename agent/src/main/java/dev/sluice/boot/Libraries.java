@@ -1,6 +1,8 @@
 package dev.sluice.boot;
 
 import dev.sluice.http.jdk.JdkClient;
+import dev.sluice.http.jetty.Jetty;
+import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.http.urlconnection.UrlConnection;
 import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.Hikari;
@@ -23,6 +25,8 @@ final class Libraries {
     all.add(new UrlConnection());
 
     all.add(new Micrometer());
+    all.add(new ReactorNetty());
+    all.add(new Jetty());
     return all;
   }
 }

@@ -5,6 +5,8 @@ import static dev.sluice.it.harness.Libraries.HIKARI;
 import app.contract.DriverClient;
 import app.contract.HikariClient;
 import app.contract.JdkClient;
+import app.contract.JettyClient;
+import app.contract.ReactorClient;
 import app.contract.UrlConnectionClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +39,22 @@ final class Subjects {
     // Apache HttpClient
 
     // Reactor Netty and Jetty
+    String reactor = "io.projectreactor.netty:reactor-netty-http";
+    String pending = "reactor.netty.internal.shaded.reactor.pool.PoolAcquirePendingLimitException";
+    all.add(new Subject(ReactorClient.class, reactor).rejectsWith(pending).leaksOnlyHeld());
+    all.add(
+        new Subject(ReactorClient.class, reactor + ":1.1.0")
+            .rejectsWith(pending)
+            .leaksOnlyHeld()
+            .full());
+    String jetty = "org.eclipse.jetty:jetty-client";
+    String rejected = "java.util.concurrent.RejectedExecutionException";
+    all.add(new Subject(JettyClient.class, jetty).rejectsWith(rejected).leaksOnlyHeld());
+    all.add(
+        new Subject(JettyClient.class, jetty + ":12.0.0")
+            .rejectsWith(rejected)
+            .leaksOnlyHeld()
+            .full());
 
     return all;
   }

@@ -1,0 +1,83 @@
+package dev.sluice.http.reactor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.http.Origin;
+import dev.sluice.library.Hook;
+import dev.sluice.library.Member;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import dev.sluice.settings.Kind;
+import dev.sluice.support.IdentityTable;
+import dev.sluice.support.Supertype;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reactor Netty: what the hooks do. They run on event loops, and never block.
+ *
+ * <p>The client asks its provider for a connection once for each subscription, redirect and retry,
+ * so each of those is one {@link Attempt}, charged to the origin that it goes to.
+ */
+final class ReactorHooks {
+  private static final Supertype HANDLER = new Supertype("HttpClientHandler");
+  private static final Supertype LAST_CONTENT = new Supertype("LastHttpContent");
+  private static final Member.Field TARGET = Member.field("toURI");
+  private static final Member.Field SCHEME = Member.field("scheme");
+  private static final Member.Field HOST = Member.field("host");
+  private static final Member.Field PORT = Member.field("port");
+  private static final Member.Field OBSERVERS = Member.field("observers");
+  private static final Member.Field SINK = Member.field("sink");
+  private static final Member.Field HAS_HEADERS = Member.field("started");
+
+  private final Resources resources;
+  private final PoolLimits pools = new PoolLimits();
+  private final IdentityTable<Attempt> byOperations = new IdentityTable<>();
+
+  ReactorHooks(Resources resources) {
+    this.resources = resources;
+  }
+
+  /** The arguments are the configuration, the observer, the request's handler and the resolver. */
+  Hook.@Nullable Exit acquire(Object provider, @Nullable Object[] arguments) throws Exception {
+    if (!HANDLER.isOf(arguments[2])) {
+      return null;
+    }
+    Object target = TARGET.get(requireNonNull(arguments[2]));
+    String scheme = (String) SCHEME.get(target);
+    if (scheme.startsWith("ws")) {
+      return null; // A WebSocket is no call: it would keep a permit for as long as it is open.
+    }
+    Object config = requireNonNull(arguments[0]);
+    Object observer = requireNonNull(arguments[1]);
+    Object response = SINK.get(((Object[]) OBSERVERS.get(observer))[0]);
+    String host = (String) HOST.get(target);
+    int port = (Integer) PORT.get(target);
+    Copy copy = Copy.of(provider);
+
+    Ticket ticket = resources.ticket(Kind.HTTP, Origin.of(scheme, host, port));
+    try {
+      PoolLimits.Limits limits = pools.of(ticket.resource(), provider, config, host, port);
+      Attempt attempt = new Attempt(ticket, limits, observer, byOperations);
+      arguments[1] = attempt.listen(copy, response);
+      return (connection, thrown) ->
+          connection == null ? null : attempt.admit(connection, copy, config, response);
+    } catch (Exception | Error fault) {
+      ticket.close();
+      throw fault;
+    }
+  }
+
+  /** The second argument is a part of a response. */
+  Hook.@Nullable Exit receive(Object operations, @Nullable Object[] arguments) {
+    Attempt attempt = byOperations.get(operations);
+    if (attempt == null) {
+      return null;
+    }
+    // "100 Continue" has a last part too, but does not count as the response's headers.
+    if (LAST_CONTENT.isOf(arguments[1]) && (Boolean) HAS_HEADERS.get(operations)) {
+      return attempt.receiveLast();
+    }
+    attempt.progressed();
+    return null;
+  }
+}
