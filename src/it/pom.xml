@@ -156,6 +156,7 @@
           <systemPropertyVariables>
             <it.agent>${it.agent}</it.agent>
             <it.full>${it.full}</it.full>
+            <it.maven>${maven.home}</it.maven>
             <it.target>${project.build.directory}</it.target>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>
             <org.apache.maven.user-settings>${session.request.userSettingsFile.path}</org.apache.maven.user-settings>

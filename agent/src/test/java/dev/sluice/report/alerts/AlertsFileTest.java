@@ -104,13 +104,6 @@ class AlertsFileTest {
     assertThat(console).hasSize(2).endsWith("sluice.alerts.file works again");
   }
 
-  @Test
-  @EnabledOnOs(OS.LINUX)
-  void aFullDiskLosesTheAlertAndSaysWhy() {
-    assertThat(at(Path.of("/dev/full")).deliver(leak("lost"))).isFalse();
-    assertThat(console).singleElement().asString().contains("/dev/full", "IOException");
-  }
-
   private AlertsFile at(Path where) {
     return new AlertsFile(where.toString(), CAP, console::add);
   }

@@ -5,7 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.it.harness.Fork;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ServiceLoader;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
@@ -44,6 +49,32 @@ class JarIT {
     assertThat(manifest.keySet())
         .map(Object::toString)
         .doesNotContain("Boot-Class-Path", "Class-Path");
+  }
+
+  @Test
+  void bundledLibrariesComeWithTheirLicencesAndServices() throws Exception {
+    assertThat(jar.stream().map(JarEntry::getName))
+        .anyMatch(name -> name.matches("META-INF/licenses/byte-buddy-[^/]+/LICENSE"))
+        .anyMatch(name -> name.matches("META-INF/licenses/jackson-core-[^/]+/NOTICE"));
+
+    try (URLClassLoader launcher =
+        new URLClassLoader(new URL[] {Fork.AGENT.toUri().toURL()}, null)) {
+      var constructor =
+          launcher.loadClass("dev.sluice.boot.PrivateLoader").getDeclaredConstructor();
+      constructor.setAccessible(true);
+      ClassLoader loader = (ClassLoader) constructor.newInstance();
+      Class<?> service = loader.loadClass("com.fasterxml.jackson.core.JsonFactory");
+      assertThat(ServiceLoader.load(service, loader)).hasSize(1);
+    }
+  }
+
+  @Test
+  void notesExplainEveryManifestAttribute() throws IOException {
+    assertThat(Files.readString(Path.of("../../MANIFEST-notes.md")))
+        .contains(
+            jar.getManifest().getMainAttributes().keySet().stream()
+                .map(name -> "| `" + name + "` |")
+                .toList());
   }
 
   @Test
