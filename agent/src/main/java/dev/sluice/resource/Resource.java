@@ -241,6 +241,18 @@ public final class Resource {
     return permit == null && !owner.isEnforcing() ? passUnenforced(budget.gate()) : permit;
   }
 
+  /**
+   * The time for a new ticket. Reading the clock is a large part of a borrow's cost, so a call too
+   * frequent to have its site recorded makes do with the watch's last reading, unless it is timed.
+   */
+  long roughlyNow() {
+    if (sitesLeft > 0 || timings != null) {
+      return now();
+    }
+    long recent = owner.recentTime();
+    return recent < siteWindowEnd && recent >= siteWindowEnd - Clock.SECOND ? recent : now();
+  }
+
   boolean wantsCallSite(long now) {
     if (now >= siteWindowEnd) {
       siteWindowEnd = now + Clock.SECOND;

@@ -60,6 +60,7 @@ public final class Resources {
   private final AtomicInteger waiting = new AtomicInteger();
   private final long mostWaiting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_WAITER;
   private volatile Settings settings;
+  private volatile long recentTime = -1;
 
   public Resources(
       Settings settings, Clock clock, Alerts alerts, Supplier<DescriptorSource> descriptors) {
@@ -185,6 +186,15 @@ public final class Resources {
 
   public Clock clock() {
     return clock;
+  }
+
+  /** The watch says what time it is, for calls too frequent to ask the clock themselves. */
+  public void noteTime(long now) {
+    recentTime = now;
+  }
+
+  long recentTime() {
+    return recentTime;
   }
 
   public Alerts alerts() {

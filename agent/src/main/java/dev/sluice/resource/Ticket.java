@@ -50,7 +50,7 @@ public final class Ticket {
   Ticket(Resource resource, Caller caller) {
     this.resource = resource;
     this.caller = caller;
-    since = resource.now();
+    since = resource.roughlyNow();
   }
 
   /**
@@ -60,16 +60,18 @@ public final class Ticket {
    * @return the nanoseconds waited
    */
   public long admit(Terms terms) throws Rejection, InterruptedException {
-    long arrived = since;
     try {
+      long waited = 0;
       if (!tryAdmit(terms, false)) {
+        long arrived = arriveExactly();
         Admission.await(this, terms);
+        waited = since - arrived;
       }
-      if (since != arrived || resource.wantsCallSite(since)) {
+      if (waited > 0 || resource.wantsCallSite(since)) {
         site = new CallSite();
       }
       heldBy(caller);
-      return since - arrived;
+      return waited;
     } catch (RuntimeException | Error fault) {
       close();
       throw fault;
@@ -104,6 +106,7 @@ public final class Ticket {
    * once, on one of the agent's threads.
    */
   public void admitLater(Terms terms, Admission.Callback callback) {
+    arriveExactly();
     Admission.queue(this, terms, callback);
   }
 
@@ -374,6 +377,12 @@ public final class Ticket {
     }
     resource.retarget();
     return advance(terms, caller.holds()) == null && open(since);
+  }
+
+  /** A deadline must not be counted from a rough time. */
+  private long arriveExactly() {
+    since = resource.now();
+    return since;
   }
 
   private void leaveRoster() {
