@@ -20,6 +20,9 @@ final class Collector {
   /** How much unused wall time may be spent later. */
   private static final long MOST_SAVED = 100 * Clock.SECOND;
 
+  /** Wall time granted in advance, so that a young JVM can afford 300 ms of long pauses. */
+  private static final long ADVANCE = 30 * Clock.SECOND;
+
   /** Time for the JVM to queue what a collection found, and for the watch to read it. */
   private static final long SETTLING = 50 * Clock.MILLISECOND;
 
@@ -31,7 +34,11 @@ final class Collector {
   private volatile boolean running;
   private volatile long lastStart = -1;
   private volatile long lastEnd;
-  private volatile long paidUntil;
+  private volatile long paidUntil = -ADVANCE;
+  private volatile long lastSeenRunning;
+  private volatile long longestGap;
+  private boolean lastWasOnCredit;
+  private boolean proofIsHalfDone;
 
   Collector(Clock clock, BooleanSupplier allowed, Executor executor, Runnable collect) {
     this.clock = clock;
@@ -44,7 +51,7 @@ final class Collector {
     long now = clock.now();
     return allowed.getAsBoolean()
         && !running
-        && now >= paidUntil
+        && isAffordable(now)
         && now >= lastEnd + SHORT_PAUSE_REST * Math.min(lastEnd - lastStart, LONG_PAUSE);
   }
 
@@ -71,10 +78,36 @@ final class Collector {
       start();
       return false;
     }
-    return !allowed.getAsBoolean() || clock.now() < paidUntil;
+    return !allowed.getAsBoolean() || !isAffordable(clock.now());
+  }
+
+  /** A proof needs one more collection. That may run at once, and is paid for afterwards. */
+  void needsAnother() {
+    proofIsHalfDone = true;
+  }
+
+  /**
+   * Called often. A concurrent collector lets the caller run meanwhile, so the longest gap between
+   * calls is the pause, where the collection's length would overstate it.
+   *
+   * @return whether a collection is under way
+   */
+  boolean noteRunning() {
+    long now = clock.now();
+    longestGap = Math.max(longestGap, now - lastSeenRunning);
+    lastSeenRunning = now;
+    return running;
+  }
+
+  private boolean isAffordable(long now) {
+    return now >= paidUntil || (proofIsHalfDone && !lastWasOnCredit);
   }
 
   private void start() {
+    lastWasOnCredit = clock.now() < paidUntil;
+    proofIsHalfDone = false;
+    lastSeenRunning = clock.now();
+    longestGap = 0;
     running = true;
     try {
       executor.execute(this::run);
@@ -90,8 +123,10 @@ final class Collector {
       collect.run();
     } finally {
       long end = clock.now();
-      if (end - start > LONG_PAUSE) {
-        paidUntil = Math.max(paidUntil, start - MOST_SAVED) + LONG_PAUSE_SHARE * (end - start);
+      long unseen = end - lastSeenRunning; // Read first: the gap is stored before the time.
+      long pause = Math.min(end - start, Math.max(unseen, longestGap));
+      if (pause > LONG_PAUSE) {
+        paidUntil = Math.max(paidUntil, start - MOST_SAVED) + LONG_PAUSE_SHARE * pause;
       }
       lastStart = start;
       lastEnd = end;

@@ -17,6 +17,7 @@ import java.util.concurrent.Executor;
 /** Reports and recovers the tickets whose handles have been collected. */
 final class Leaks {
   private final Resources resources;
+  private final Collector collector;
   private final Backoff backoff;
   private final Executor executor;
 
@@ -27,8 +28,9 @@ final class Leaks {
   private final List<Proof> spared = new ArrayList<>();
 
   /** The executor must give each task a thread of its own: a rollback can hang. */
-  Leaks(Resources resources, Backoff backoff, Executor executor) {
+  Leaks(Resources resources, Collector collector, Backoff backoff, Executor executor) {
     this.resources = resources;
+    this.collector = collector;
     this.backoff = backoff;
     this.executor = executor;
   }
@@ -40,6 +42,7 @@ final class Leaks {
     if (proof.hasLiveParts()) {
       tethered.add(proof);
       proof.recovery().loosen();
+      collector.needsAnother();
       backoff.foundSomething();
     } else {
       prove(proof);

@@ -24,6 +24,7 @@ public final class Watch {
   private static final int MOST_PROOFS_AT_ONCE = 1000;
 
   private final Resources resources;
+  private final Collector collector;
   private final Leaks leaks;
   private final LongHolds longHolds;
   private final Suspects suspects;
@@ -36,14 +37,14 @@ public final class Watch {
 
   Watch(Resources resources, Executor executor, Runnable collect) {
     this.resources = resources;
-    Collector collector =
+    collector =
         new Collector(
             resources.clock(),
             () -> resources.isEnforcing() && resources.settings().requestGc(),
             executor,
             collect);
     Backoff backoff = new Backoff();
-    leaks = new Leaks(resources, backoff, executor);
+    leaks = new Leaks(resources, collector, backoff, executor);
     forecast = new Forecast(resources);
     longHolds = new LongHolds(resources);
     suspects = new Suspects(collector, backoff);
@@ -70,8 +71,9 @@ public final class Watch {
 
   private void awaitProofs() {
     try {
+      boolean busy = collector.noteRunning() || !stalls.isEmpty();
       Reference<?> dead =
-          resources.dropped().remove(stalls.isEmpty() ? IDLE_PERIOD_MILLIS : BUSY_PERIOD_MILLIS);
+          resources.dropped().remove(busy ? BUSY_PERIOD_MILLIS : IDLE_PERIOD_MILLIS);
       for (int count = 1; dead instanceof Proof proof; count++) {
         leaks.handleCollected(proof);
         dead = count < MOST_PROOFS_AT_ONCE ? resources.dropped().poll() : null;
@@ -87,6 +89,7 @@ public final class Watch {
       return;
     }
     inspectionDue = now + BUSY_PERIOD_MILLIS * Clock.MILLISECOND / 2;
+    resources.noteTime(now);
     trackStalls(now);
     leaks.inspect();
     stalls.values().forEach(stall -> suspects.inspect(stall, now));

@@ -10,6 +10,7 @@ class CollectorTest {
   private final Backoff backoff = new Backoff();
   private boolean allowed = true;
   private long pauseMillis = 10;
+  private int phases = 1;
   private int collections;
   private final Collector collector =
       new Collector(clock, () -> allowed, Runnable::run, this::collect);
@@ -23,8 +24,30 @@ class CollectorTest {
   @Test
   void longPausesStayUnderOnePercentEvenWhenEachFindsALeak() {
     pauseMillis = 500;
-    askForSeconds(1000, backoff::foundSomething);
+    askForSeconds(970, backoff::foundSomething); // And 30 s granted in advance.
     assertThat(collections).isEqualTo(20);
+  }
+
+  @Test
+  void aProofThatTakesTwoCollectionsGetsBothAtOnceAndPaysLater() {
+    pauseMillis = 500;
+    Runnable halfProof =
+        () -> {
+          backoff.foundSomething();
+          collector.needsAnother();
+        };
+    askForSeconds(2, halfProof);
+    assertThat(collections).isEqualTo(2);
+    askForSeconds(970, halfProof);
+    assertThat(collections).isEqualTo(20);
+  }
+
+  @Test
+  void aConcurrentCollectionIsNoLongPause() {
+    pauseMillis = 50;
+    phases = 10;
+    askForSeconds(8, backoff::foundSomething);
+    assertThat(collections).isEqualTo(10);
   }
 
   @Test
@@ -56,7 +79,10 @@ class CollectorTest {
 
   private void collect() {
     collections++;
-    clock.advanceMillis(pauseMillis);
+    for (int i = 0; i < phases; i++) {
+      clock.advanceMillis(pauseMillis);
+      collector.noteRunning();
+    }
   }
 
   private void askForSeconds(long seconds, Runnable afterEach) {
