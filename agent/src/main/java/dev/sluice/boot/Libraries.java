@@ -1,7 +1,9 @@
 package dev.sluice.boot;
 
+import dev.sluice.http.apache.Apache;
 import dev.sluice.http.jdk.JdkClient;
 import dev.sluice.http.jetty.Jetty;
+import dev.sluice.http.okhttp.OkHttp;
 import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.http.urlconnection.UrlConnection;
 import dev.sluice.jdbc.Driver;
@@ -23,6 +25,8 @@ final class Libraries {
 
     all.add(new JdkClient());
     all.add(new UrlConnection());
+    all.add(new OkHttp());
+    all.addAll(List.of(Apache.values()));
 
     all.add(new Micrometer());
     all.add(new ReactorNetty());

@@ -173,6 +173,15 @@ public final class Member {
       }
     }
 
+    /** For a method that does not fail, and is called only for its effect. */
+    public void run(Object target, @Nullable Object... arguments) {
+      try {
+        finder.of(target).invoke(target, arguments);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+
     /** The declared type of a parameter. */
     public Class<?> parameterType(Object target, int index) {
       return finder.of(target).getParameterTypes()[index];

@@ -8,6 +8,8 @@ import dev.sluice.it.harness.Database;
 import dev.sluice.it.harness.Fork;
 import dev.sluice.it.harness.Jvm;
 import dev.sluice.it.harness.Origin;
+import dev.sluice.it.harness.Shading;
+import java.io.IOException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,8 +60,14 @@ class ContractIT {
     }
   }
 
-  private Fork fork(Database database) {
-    Fork fork = Fork.of(Client.class).args(subject.client.getName()).expectingLeaks();
+  private Fork fork(Database database) throws IOException {
+    String[] libraries = subject.libraries.toArray(String[]::new);
+    Fork fork =
+        subject.relocated.isEmpty()
+            ? Fork.of(Client.class).libraries(libraries)
+            : Fork.launching(Client.class.getName())
+                .classPath(Shading.jar(subject.relocated, libraries));
+    fork.args(subject.client.getName()).expectingLeaks();
     String kind = database == null ? "http" : "jdbc";
     fork.settings(kind + ".limit=" + LIMIT, kind + ".queue=" + QUEUE);
     if (!subject.leaksProven) {
@@ -68,7 +76,7 @@ class ContractIT {
     if (database != null) {
       fork.libraries(database.driver()).options("-Ddatabase=" + database.url());
     }
-    return fork.libraries(subject.libraries.toArray(String[]::new));
+    return fork;
   }
 
   private void burstDrainsAtTheLimit() {

@@ -13,6 +13,7 @@ final class Subject {
   Callable<Database> database = Database::h2;
   boolean leaksProven = true;
   boolean fullOnly;
+  List<String> relocated = List.of();
 
   /** The libraries are named as for {@code Fork.libraries}. A database brings its own driver. */
   Subject(Class<? extends Client> client, String... libraries) {
@@ -38,6 +39,12 @@ final class Subject {
     return this;
   }
 
+  /** Runs on a shaded copy, in which these packages have moved under {@code vendor}. */
+  Subject relocating(String... packages) {
+    relocated = List.of(packages);
+    return this;
+  }
+
   /** Runs only in the profile {@code full}. */
   Subject full() {
     fullOnly = true;
@@ -46,6 +53,8 @@ final class Subject {
 
   @Override
   public String toString() {
-    return client.getName().substring(client.getPackageName().length() + 1) + " " + libraries;
+    return client.getName().substring(client.getPackageName().length() + 1)
+        + (relocated.isEmpty() ? " " : " shaded ")
+        + libraries;
   }
 }

@@ -1,11 +1,21 @@
 package dev.sluice.it.contract;
 
+import static dev.sluice.it.harness.Libraries.APACHE_4;
+import static dev.sluice.it.harness.Libraries.APACHE_4_ASYNC;
+import static dev.sluice.it.harness.Libraries.APACHE_5;
 import static dev.sluice.it.harness.Libraries.HIKARI;
+import static dev.sluice.it.harness.Libraries.OKHTTP;
 
+import app.contract.Apache4AsyncClient;
+import app.contract.Apache4Client;
+import app.contract.Apache5AsyncClient;
+import app.contract.Apache5Client;
+import app.contract.Client;
 import app.contract.DriverClient;
 import app.contract.HikariClient;
 import app.contract.JdkClient;
 import app.contract.JettyClient;
+import app.contract.OkClient;
 import app.contract.ReactorClient;
 import app.contract.UrlConnectionClient;
 import java.util.ArrayList;
@@ -35,8 +45,44 @@ final class Subjects {
     all.add(new Subject(UrlConnectionClient.class).rejectsWith(SOCKET_TIMEOUT));
 
     // OkHttp
+    String interrupted = "java.io.InterruptedIOException";
+    String okHttp4 = "com.squareup.okhttp3:okhttp:";
+    for (Class<? extends Client> client : List.of(OkClient.class, OkClient.Enqueuing.class)) {
+      all.add(new Subject(client, OKHTTP).rejectsWith(interrupted));
+      all.add(new Subject(client, okHttp4 + "4.4.0").rejectsWith(interrupted).full());
+    }
+    all.add(
+        new Subject(OkClient.Enqueuing.class, okHttp4 + "4.12.0")
+            .relocating("okhttp3", "okio")
+            .rejectsWith(interrupted));
 
     // Apache HttpClient
+    String pool4 = "org.apache.http.conn.ConnectionPoolTimeoutException";
+    String pool5 = "org.apache.hc.core5.http.ConnectionRequestTimeoutException";
+    String async4 = "java.util.concurrent.TimeoutException";
+    String async5 = "org.apache.hc.core5.util.DeadlineTimeoutException";
+    all.add(new Subject(Apache4Client.class, APACHE_4).rejectsWith(pool4));
+    all.add(
+        new Subject(Apache4Client.class, APACHE_4 + ":4.5.3")
+            .relocating("org.apache.http")
+            .rejectsWith("vendor." + pool4)
+            .full());
+    all.add(
+        new Subject(Apache4AsyncClient.class, APACHE_4_ASYNC).rejectsWith(async4).leaksOnlyHeld());
+    all.add(
+        new Subject(Apache4AsyncClient.class, APACHE_4_ASYNC + ":4.1.4")
+            .rejectsWith(async4)
+            .leaksOnlyHeld()
+            .full());
+    all.add(new Subject(Apache5Client.class, APACHE_5).rejectsWith(pool5));
+    all.add(new Subject(Apache5Client.class, APACHE_5 + ":5.1.3").rejectsWith(pool5).full());
+    all.add(new Subject(Apache5AsyncClient.class, APACHE_5).rejectsWith(async5).leaksOnlyHeld());
+    all.add(
+        new Subject(Apache5AsyncClient.class, APACHE_5 + ":5.1.3")
+            .relocating("org.apache.hc")
+            .rejectsWith("vendor." + async5)
+            .leaksOnlyHeld()
+            .full());
 
     // Reactor Netty and Jetty
     String reactor = "io.projectreactor.netty:reactor-netty-http";

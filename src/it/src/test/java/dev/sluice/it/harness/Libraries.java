@@ -12,6 +12,10 @@ import org.jboss.shrinkwrap.resolver.api.maven.Maven;
 public final class Libraries {
   public static final String H2 = "com.h2database:h2";
   public static final String HIKARI = "com.zaxxer:HikariCP";
+  public static final String OKHTTP = "com.squareup.okhttp3:okhttp-jvm";
+  public static final String APACHE_4 = "org.apache.httpcomponents:httpclient";
+  public static final String APACHE_4_ASYNC = "org.apache.httpcomponents:httpasyncclient";
+  public static final String APACHE_5 = "org.apache.httpcomponents.client5:httpclient5";
 
   private static final Map<String, String> pinned = new ConcurrentHashMap<>();
   private static final Map<List<String>, List<Path>> resolved = new ConcurrentHashMap<>();

@@ -1,0 +1,85 @@
+package dev.sluice.http.apache;
+
+import dev.sluice.library.Hook;
+import dev.sluice.resource.Resources;
+import dev.sluice.support.Faults;
+import dev.sluice.support.IdentityTable;
+import dev.sluice.support.Sweep;
+import org.jspecify.annotations.Nullable;
+
+/** The connection managers of one of the four clients, and the leases that are out. */
+final class Managers {
+  private final Resources resources;
+  private final Generation generation;
+  private final IdentityTable<Pool> pools = new IdentityTable<>();
+  private final IdentityTable<Lease> byConnection = new IdentityTable<>();
+  private final Sweep<Pool> crowded = new Sweep<>(Pool::followLimits);
+
+  Managers(Resources resources, Generation generation) {
+    this.resources = resources;
+    this.generation = generation;
+    resources.addIdleEvictor(this::closeIdle);
+  }
+
+  Generation generation() {
+    return generation;
+  }
+
+  /** Starts a lease, which must be ended. There is none once the manager has been shut down. */
+  @Nullable Lease begin(Object manager, Object route, long timeoutMillis, boolean blocking) {
+    return pools
+        .getOrMake(manager, () -> new Pool(manager, resources, crowded))
+        .begin(manager, route, timeoutMillis, blocking);
+  }
+
+  /** The manager has granted the lease. */
+  void granted(Lease lease, Object connection) {
+    byConnection.put(connection, lease);
+    if (generation.isOpen(connection)) {
+      lease.ticket().connected();
+    }
+  }
+
+  @Nullable Lease leaseOf(@Nullable Object connection) {
+    return connection == null ? null : byConnection.get(connection);
+  }
+
+  /** For a manager's blocking {@code connect}. */
+  Hook.@Nullable Exit connect(Object manager, @Nullable Object[] arguments) {
+    Lease lease = leaseOf(arguments[0]);
+    if (lease == null) {
+      return null;
+    }
+    return (result, thrown) -> {
+      if (thrown == null) {
+        lease.ticket().connected();
+      }
+      return result;
+    };
+  }
+
+  /** The permit returns only once the pool has room for the next call. */
+  Hook.@Nullable Exit release(Object manager, @Nullable Object[] arguments) {
+    Object connection = arguments[0];
+    Lease lease = connection == null ? null : byConnection.remove(connection);
+    if (connection == null || lease == null) {
+      return null;
+    }
+    boolean worked = lease.wasAnswered() || generation.isOpen(connection);
+    return Hook.Exit.always(worked ? lease::succeed : lease::fail);
+  }
+
+  Hook.@Nullable Exit shutDown(Object manager, @Nullable Object[] arguments) {
+    Pool pool = pools.get(manager);
+    return pool == null ? null : Hook.Exit.always(pool::shutDown);
+  }
+
+  private void closeIdle() {
+    for (Pool pool : pools.values()) {
+      Object manager = pool.liveManager();
+      if (manager != null) {
+        Faults.contain(() -> generation.closeIdle(manager));
+      }
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package app.contract;
+
+import java.io.Closeable;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import org.apache.http.HttpResponse;
+import org.apache.http.client.config.RequestConfig;
+import org.apache.http.client.methods.HttpGet;
+import org.apache.http.impl.nio.client.CloseableHttpAsyncClient;
+import org.apache.http.impl.nio.client.HttpAsyncClients;
+import org.apache.http.nio.IOControl;
+import org.apache.http.nio.client.methods.AsyncByteConsumer;
+import org.apache.http.nio.client.methods.HttpAsyncMethods;
+import org.apache.http.protocol.HttpContext;
+
+public final class Apache4AsyncClient extends ApacheClient {
+  private final CloseableHttpAsyncClient client;
+
+  public Apache4AsyncClient() {
+    this(Sizes.ROOMY);
+  }
+
+  public Apache4AsyncClient(Sizes sizes) {
+    RequestConfig config =
+        RequestConfig.custom().setConnectionRequestTimeout(sizes.leaseMillis()).build();
+    client =
+        HttpAsyncClients.custom()
+            .setDefaultRequestConfig(config)
+            .setMaxConnTotal(sizes.total())
+            .setMaxConnPerRoute(sizes.perRoute())
+            .build();
+    client.start();
+  }
+
+  @Override
+  Closeable client() {
+    return client;
+  }
+
+  @Override
+  protected void call(String url) throws Exception {
+    start(url).get();
+  }
+
+  @Override
+  protected Future<?> start(String url) {
+    return client.execute(new HttpGet(url), null);
+  }
+
+  @Override
+  protected AutoCloseable open(String url) throws InterruptedException {
+    CountDownLatch answered = new CountDownLatch(1);
+    AsyncByteConsumer<Boolean> body =
+        new AsyncByteConsumer<>() {
+          @Override
+          protected void onResponseReceived(HttpResponse response) {
+            answered.countDown();
+          }
+
+          @Override
+          protected void onByteReceived(ByteBuffer bytes, IOControl control) {}
+
+          @Override
+          protected Boolean buildResult(HttpContext context) {
+            return true;
+          }
+        };
+    Future<?> call = client.execute(HttpAsyncMethods.createGet(url), body, null);
+    answered.await();
+    return () -> call.cancel(true);
+  }
+}

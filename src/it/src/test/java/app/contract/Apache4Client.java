@@ -1,0 +1,42 @@
+package app.contract;
+
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.http.client.config.RequestConfig;
+import org.apache.http.client.methods.HttpGet;
+import org.apache.http.impl.client.BasicResponseHandler;
+import org.apache.http.impl.client.CloseableHttpClient;
+import org.apache.http.impl.client.HttpClients;
+
+public final class Apache4Client extends ApacheClient {
+  private final CloseableHttpClient client;
+
+  public Apache4Client() {
+    this(Sizes.ROOMY);
+  }
+
+  public Apache4Client(Sizes sizes) {
+    client =
+        HttpClients.custom()
+            .setMaxConnPerRoute(sizes.perRoute())
+            .setMaxConnTotal(sizes.total())
+            .setDefaultRequestConfig(
+                RequestConfig.custom().setConnectionRequestTimeout(sizes.leaseMillis()).build())
+            .build();
+  }
+
+  @Override
+  Closeable client() {
+    return client;
+  }
+
+  @Override
+  protected void call(String url) throws IOException {
+    client.execute(new HttpGet(url), new BasicResponseHandler());
+  }
+
+  @Override
+  protected AutoCloseable open(String url) throws IOException {
+    return client.execute(new HttpGet(url));
+  }
+}
