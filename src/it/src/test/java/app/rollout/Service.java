@@ -4,6 +4,7 @@ import app.http.JdkCalls;
 import app.jdbc.HikariShop;
 import app.support.Program;
 import app.support.Tasks;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -49,6 +50,12 @@ public final class Service extends HikariShop {
     busy = false;
     for (Thread borrower : borrowers) {
       borrower.join();
+    }
+  }
+
+  public void leakBodies(String url, int count) throws InterruptedException {
+    for (int i = 0; i < count; i++) {
+      Tasks.start("leak", () -> URI.create(url).toURL().openStream()).join();
     }
   }
 

@@ -26,6 +26,7 @@ class ReloadIT {
   @Test
   void observeOnMondayAndEnforceOnFriday() throws Exception {
     try (Database database = Database.h2();
+        Origin leaky = Origin.http();
         Jvm service = start("sluice.mode=observe", "sluice.http.limit=2", "sluice.http.queue=4")) {
       ShopTables tables = ShopTables.createIn(database);
       assertAtOnce(service, "SEND", BURST);
@@ -38,14 +39,17 @@ class ReloadIT {
           .contains("10 calls so far would have waited", "At least 6 would have been refused");
 
       service.call("open", "orders", database.url(), 2, Services.PATIENT).call("leak", 2);
-      service.await(
-          "a LEAK alert", () -> service.call("collect").stderr().contains("would be recovered"));
+      service.call("leakBodies", leaky.url("/?hold=body"), 3);
+      service.await("both LEAK alerts", () -> service.call("collect").alerts("LEAK").size() >= 2);
+      assertThat(service.alerts("LEAK").get(0).text()).contains("would be recovered");
       assertThat(service.call("statistics").number("active")).isEqualTo(2);
 
       assertThat(reload(service, "sluice.http.limit=3", "sluice.monitor.host=localhost"))
           .contains("sluice.mode is unset", "sluice.http.limit=3");
       assertThat(service.stderr()).contains("sluice.monitor.host needs a restart");
       assertAtOnce(service, "SEND", 3);
+      assertThat(service.call("httpBurst", "SEND", leaky.url(), 1).text("failure"))
+          .isEqualTo("none");
       tables.assertLimit(service, 2);
       assertThat(database.number("SELECT COUNT(*) FROM orders")).isZero();
 
