@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * so a waiter needs no timer of its own. {@link Line} has the order of service and {@link Shedding}
  * the rule for who fails.
  *
+ * <p><b>Running out of memory</b> loses no permit: each is allocated before it is counted.
+ *
  * <p>Permits in use may exceed the limit after {@link #resize} or an overdraft. Nothing is taken
  * from a holder; the gate grants again once the count is back under the limit.
  */
@@ -63,8 +65,9 @@ public final class Gate {
    */
   public @Nullable Permit tryTake(int depth) {
     for (long seen = state; seen >= 0 && hasRoom(seen, depth); seen = state) {
+      Permit permit = new Permit(this);
       if (STATE.compareAndSet(this, seen, seen + 1)) {
-        return new Permit(this);
+        return permit;
       }
     }
     return null;
@@ -72,8 +75,9 @@ public final class Gate {
 
   /** Takes a permit whatever the limit. */
   public Permit overdraw() {
+    Permit permit = new Permit(this);
     STATE.getAndIncrement(this);
-    return new Permit(this);
+    return permit;
   }
 
   /**
@@ -86,11 +90,11 @@ public final class Gate {
     Waiter decided;
     synchronized (lock) {
       if (line == null) {
-        line = new Line();
         shedding = new Shedding(waiter.arrived);
+        line = new Line();
       }
-      setInLine(true);
       line.add(waiter, path);
+      setInLine(true);
       if (closed) {
         decide(waiter, Refusal.CLOSED);
       }
@@ -107,15 +111,15 @@ public final class Gate {
 
   /** Leaves the line; or, if a permit has been granted meanwhile, passes it on. */
   public void cancel(Waiter waiter) {
-    Waiter decided;
+    Permit permit;
+    Waiter decided = null;
     synchronized (lock) {
-      if (line != null) {
-        line.remove(waiter);
+      permit = waiter.permit();
+      if (line != null && line.remove(waiter)) {
+        decided = settle();
       }
-      decided = settle();
     }
     wake(decided);
-    Permit permit = waiter.permit();
     if (permit != null) {
       permit.release();
     }
@@ -131,7 +135,6 @@ public final class Gate {
     Waiter decided;
     synchronized (lock) {
       for (Waiter next; line != null && (next = line.next(false)) != null; ) {
-        line.remove(next);
         record(next, overdraw());
       }
       decided = settle();
@@ -251,7 +254,7 @@ public final class Gate {
     boolean inLine;
     Waiter decided;
     synchronized (lock) {
-      inLine = line != null && line.remove(waiter);
+      inLine = waiter.lane != null;
       if (inLine) {
         record(waiter, refusal == null ? overdraw() : refusal);
       }
@@ -278,20 +281,24 @@ public final class Gate {
       if (!hasRoom(seen, next.depth)) {
         return;
       }
+      Permit permit = new Permit(this);
       if (STATE.compareAndSet(this, seen, seen + 1)) {
         line.serve(next);
-        record(next, new Permit(this));
+        record(next, permit);
       }
     }
   }
 
   private void decide(Waiter waiter, Refusal refusal) {
-    if (line != null && line.remove(waiter)) {
+    if (waiter.lane != null) {
       record(waiter, refusal);
     }
   }
 
   private void record(Waiter waiter, Object outcome) {
+    if (line != null) {
+      line.remove(waiter);
+    }
     waiter.outcome = outcome;
     if (lastDecided == null) {
       firstDecided = waiter;

@@ -34,6 +34,19 @@ final class Line {
 
   void add(Waiter waiter, long path) {
     waiter.serial = arrivals++;
+    if (waiter.deadline != Waiter.NO_DEADLINE) {
+      byDeadline.add(waiter);
+    }
+    try {
+      link(waiter, path);
+    } catch (RuntimeException | Error noMemory) {
+      byDeadline.remove(waiter);
+      throw noMemory;
+    }
+    size++;
+  }
+
+  private void link(Waiter waiter, long path) {
     if (waiter.depth > 0) {
       Waiter before = nested.last;
       while (before != null && before.depth < waiter.depth) {
@@ -43,10 +56,6 @@ final class Line {
     } else {
       freshLane(path, waiter.patience.nanos()).append(waiter);
     }
-    if (waiter.deadline != Waiter.NO_DEADLINE) {
-      byDeadline.add(waiter);
-    }
-    size++;
   }
 
   /** Returns false if the waiter was not in line. */
