@@ -6,6 +6,7 @@ import dev.sluice.bridge.Bridge;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.library.Library;
 import dev.sluice.report.alerts.Destinations;
+import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
@@ -30,7 +31,18 @@ final class Engine {
     outlets.beforeExit(alerts::flush);
     resources = new Resources(settings, Clock.SYSTEM, alerts, OpenFiles::new);
     Lazy<Thread> watch = new Lazy<>(() -> Watch.start(resources));
-    resources.addListener(resource -> watch.get());
+    resources.addListener(
+        new Resources.Listener() {
+          @Override
+          public void added(Resource resource) {
+            watch.get();
+          }
+
+          @Override
+          public void contended(Resource resource) {
+            watch.get(); // The process may have had no thread to spare the first time.
+          }
+        });
     resources.creations().onWait(watch::get);
   }
 

@@ -9,6 +9,7 @@ import dev.sluice.gate.Waiter;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +22,15 @@ import org.jspecify.annotations.Nullable;
 public final class Admission {
   /** Hears how the wait of an asynchronous call ended. */
   public interface Callback {
+    /** After a fault in Sluice the ticket is closed, and the call is to go ahead all the same. */
     void admitted(long waitedNanos);
 
     /** The ticket is already closed. */
     void rejected(Rejection rejection);
   }
+
+  /** Decided, but no dispatcher could be told. Guarded by the class. */
+  private static @Nullable Place stranded;
 
   private final Ticket ticket;
   private final Terms terms;
@@ -62,6 +67,7 @@ public final class Admission {
   static void await(Ticket ticket, Terms terms) throws Rejection, InterruptedException {
     Admission admission = new Admission(ticket, terms, null);
     try {
+      ticket.resource().announceWaiting();
       while (!admission.step(true)) {
         if (Thread.interrupted()) {
           throw new InterruptedException();
@@ -79,6 +85,28 @@ public final class Admission {
 
   static void queue(Ticket ticket, Terms terms, Callback callback) {
     new Admission(ticket, terms, callback).resume(true);
+  }
+
+  /** Tries again to wake the calls for which there was no thread or no memory. */
+  public static void wakeStranded() {
+    Place place = takeStranded();
+    while (place != null) {
+      Place next = place.nextStranded;
+      place.nextStranded = null;
+      place.wake();
+      place = next;
+    }
+  }
+
+  private static synchronized @Nullable Place takeStranded() {
+    Place first = stranded;
+    stranded = null;
+    return first;
+  }
+
+  private static synchronized void strand(Place place) {
+    place.nextStranded = stranded;
+    stranded = place;
   }
 
   public Resource resource() {
@@ -128,41 +156,56 @@ public final class Admission {
   /** The ticket has been closed while arriving. */
   synchronized void abandon() {
     Place current = place;
-    if (current != null) {
-      current.gate.cancel(current);
-    }
     if (parked != Thread.currentThread()) {
       LockSupport.unpark(parked);
     }
     end();
+    if (current != null) {
+      current.gate.cancel(current);
+    }
   }
 
   private void resume(boolean onCallersThread) {
     Callback waiting;
-    Runnable report;
+    Rejection rejection = null;
     synchronized (this) {
       waiting = callback;
       if (waiting == null) {
         return;
       }
       try {
+        if (onCallersThread) {
+          resource().announceWaiting();
+        }
         if (!step(onCallersThread)) {
           return;
         }
-        report = () -> waiting.admitted(ticket.since() - arrived);
-      } catch (Rejection rejection) {
+      } catch (Rejection | RuntimeException | Error ending) {
+        if (ending instanceof Rejection refused) {
+          rejection = refused;
+        } else {
+          Faults.report(ending); // The call goes through, without a permit.
+        }
         if (!ticket.close()) {
           abandon();
           ticket.releasePermits();
           return;
         }
-        report = () -> waiting.rejected(rejection);
       }
     }
+    Rejection outcome = rejection;
     if (onCallersThread) {
-      Background.dispatch(report);
+      Background.dispatch(() -> report(waiting, outcome));
     } else {
-      report.run();
+      report(waiting, outcome);
+    }
+  }
+
+  private void report(Callback waiting, @Nullable Rejection rejection) {
+    if (rejection == null) {
+      waiting.admitted(ticket.since() - arrived);
+    } else {
+      waiting.rejected(rejection);
     }
   }
 
@@ -251,6 +294,7 @@ public final class Admission {
   private final class Place extends Waiter {
     private final Gate gate;
     private final @Nullable Thread thread = parked;
+    private @Nullable Place nextStranded;
 
     Place(Gate gate, long now, Patience patience, long deadline) {
       super(now, patience, deadline, depth);
@@ -261,8 +305,13 @@ public final class Admission {
     protected void wake() {
       if (thread != null) {
         LockSupport.unpark(thread);
-      } else {
+        return;
+      }
+      try {
         Background.dispatch(() -> resume(false));
+      } catch (RuntimeException | Error noThread) {
+        strand(this);
+        Faults.report(noThread);
       }
     }
   }

@@ -40,6 +40,7 @@ final class Pacer {
   }
 
   private void run() {
+    Runnable tick = this::tick; // Allocating in the loop could end the thread when memory runs out.
     while (true) {
       asleep = true;
       if (gates.isEmpty()) {
@@ -48,7 +49,7 @@ final class Pacer {
       asleep = false;
       LockSupport.parkNanos(this, TICK);
       Thread.interrupted(); // A stray interrupt would otherwise turn both parks into a spin.
-      Faults.contain(this::tick);
+      Faults.contain(tick);
     }
   }
 

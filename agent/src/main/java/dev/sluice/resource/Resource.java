@@ -265,9 +265,15 @@ public final class Resource {
     return now < fullSitesUntil;
   }
 
+  /** Only counts, so it cannot fail half way. Follow it with {@link #announceWaiting}. */
   void startedWaiting() {
-    usage.sawDemand(gate.active(), waiting.incrementAndGet());
-    owner.startedWaiting(this);
+    waiting.incrementAndGet();
+    owner.startedWaiting();
+  }
+
+  void announceWaiting() {
+    usage.sawDemand(gate.active(), waiting.get());
+    owner.noteContended(this);
   }
 
   void stoppedWaiting() {
@@ -289,13 +295,13 @@ public final class Resource {
   }
 
   void ended(long since) {
+    if (poolSize == null) {
+      owner.budget().callEnded();
+    }
+    noteMovement();
     Timings listener = timings;
     if (listener != null) {
       listener.held(now() - since);
-    }
-    noteMovement();
-    if (poolSize == null) {
-      owner.budget().callEnded();
     }
   }
 

@@ -11,6 +11,7 @@ import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.BusySet;
 import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
 import dev.sluice.support.Lazy;
 import dev.sluice.support.Text;
 import java.lang.ref.ReferenceQueue;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,9 @@ public final class Resources {
 
     /** A resource of the same name may already have been added again. */
     default void forgotten(Resource resource) {}
+
+    /** Calls have begun to wait for the resource, after a time in which none did. */
+    default void contended(Resource resource) {}
 
     /** Hears of each proven leak, on the watch's thread. */
     default void leaked(Ticket ticket) {}
@@ -113,7 +118,7 @@ public final class Resources {
   /** Counts a ticket that has been proven to be leaked. */
   public void noteLeak(Ticket ticket) {
     ticket.resource().noteLeak();
-    listeners.forEach(listener -> listener.leaked(ticket));
+    tell(listener -> listener.leaked(ticket));
   }
 
   public void forgetIdle() {
@@ -219,9 +224,14 @@ public final class Resources {
     return waiting.get() > mostWaiting;
   }
 
-  void startedWaiting(Resource resource) {
+  void startedWaiting() {
     waiting.incrementAndGet();
-    contended.add(resource);
+  }
+
+  void noteContended(Resource resource) {
+    if (contended.add(resource)) {
+      tell(listener -> listener.contended(resource));
+    }
   }
 
   void stoppedWaiting() {
@@ -230,7 +240,7 @@ public final class Resources {
 
   private void forget(Resource resource) {
     if (byName.remove(resource.name(), resource)) {
-      listeners.forEach(listener -> listener.forgotten(resource));
+      tell(listener -> listener.forgotten(resource));
     }
   }
 
@@ -239,9 +249,13 @@ public final class Resources {
       return false;
     }
     resource.reconfigure(); // The settings may have changed since it was made.
-    for (Listener listener : listeners) {
-      listener.added(resource);
-    }
+    tell(listener -> listener.added(resource));
     return true;
+  }
+
+  private void tell(Consumer<Listener> news) {
+    for (Listener listener : listeners) {
+      Faults.contain(() -> news.accept(listener));
+    }
   }
 }

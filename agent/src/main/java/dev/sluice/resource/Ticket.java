@@ -3,6 +3,7 @@ package dev.sluice.resource;
 import dev.sluice.alert.CallSite;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
+import dev.sluice.support.Faults;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * #admitLater}; tells it when the call has a socket and when the application has a handle; and ends
  * it. Every ending (return, failure, cancel, refusal, recovery) meets in {@link #close}, which any
  * thread may call in any state, any number of times.
+ *
+ * <p>A fault during admission closes the ticket and is thrown. After admission faults are only
+ * reported, since adapters call from the application's own callbacks, and every permit goes back.
  *
  * <p>A ticket never points at the application's handle.
  */
@@ -98,7 +102,13 @@ public final class Ticket {
 
   /** Admits the call if that takes no waiting. If not, follow with {@link #admitLater}. */
   public boolean tryAdmit(Terms terms) {
-    return tryAdmit(terms, true);
+    try {
+      return tryAdmit(terms, true);
+    } catch (RuntimeException | Error fault) {
+      close();
+      releasePermits(); // Any that it took after another thread had closed it.
+      throw fault;
+    }
   }
 
   /**
@@ -114,8 +124,12 @@ public final class Ticket {
   public void connected() {
     Permit reserved = descriptor;
     if (reserved != null && state == OPEN) {
-      descriptor = null;
-      resource.owner().budget().connected(reserved);
+      try {
+        resource.owner().budget().connected(reserved);
+        descriptor = null;
+      } catch (RuntimeException | Error fault) {
+        Faults.report(fault);
+      }
     }
   }
 
@@ -227,19 +241,15 @@ public final class Ticket {
       return false;
     }
     if (before == ARRIVING) {
-      Admission queued = admission;
-      if (queued != null) {
-        queued.abandon();
-      }
+      abandon();
     } else {
-      leaveRoster();
-      resource.ended(since);
+      leave();
     }
     releasePermits();
     resource.unpin();
     Runnable listener = whenClosed;
     if (listener != null) {
-      listener.run();
+      Faults.contain(listener);
     }
     return true;
   }
@@ -352,12 +362,16 @@ public final class Ticket {
     long waited = now - since;
     since = now;
     seat = resource.roster().add(this);
-    resource.started(waited);
+    try {
+      resource.started(waited);
+    } catch (RuntimeException | Error fault) {
+      resource.roster().remove(seat);
+      throw fault;
+    }
     if (STATE.compareAndSet(this, ARRIVING, OPEN)) {
       return true;
     }
-    leaveRoster();
-    resource.ended(since);
+    leave();
     releasePermits();
     return false;
   }
@@ -366,7 +380,7 @@ public final class Ticket {
     release(descriptor);
     release(permit);
     for (Permit cap : capPermits) {
-      cap.release();
+      release(cap);
     }
   }
 
@@ -385,10 +399,26 @@ public final class Ticket {
     return since;
   }
 
-  private void leaveRoster() {
-    resource.roster().remove(seat);
-    proof = null;
-    swapHolder(null);
+  private void abandon() {
+    Admission queued = admission;
+    try {
+      if (queued != null) {
+        queued.abandon();
+      }
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+    }
+  }
+
+  private void leave() {
+    try {
+      resource.roster().remove(seat);
+      proof = null;
+      swapHolder(null);
+      resource.ended(since);
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+    }
   }
 
   private void heldBy(Caller thread) {
@@ -407,8 +437,12 @@ public final class Ticket {
   }
 
   private static void release(@Nullable Permit held) {
-    if (held != null) {
-      held.release();
+    try {
+      if (held != null) {
+        held.release();
+      }
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault); // The permit is back, and the pacer passes it on.
     }
   }
 }

@@ -13,9 +13,18 @@ public final class Faults {
 
   private Faults() {}
 
-  /** Prints the type and frames only: the message may be a library's, and hold a secret. */
+  /** Never throws, even where the fault is that memory or the stack has run out. */
   public static void report(Throwable fault) {
-    count.increment();
+    try {
+      count.increment();
+      print(fault);
+    } catch (RuntimeException | Error cannotEvenPrint) {
+      // The caller has permits to return, or a thread to keep alive.
+    }
+  }
+
+  /** The type and frames only: the message may be a library's, and hold a secret. */
+  private static void print(Throwable fault) {
     StringBuilder text = new StringBuilder("[sluice] internal fault, calls are unaffected: ");
     text.append(fault.getClass().getName());
     StackTraceElement[] frames = fault.getStackTrace();

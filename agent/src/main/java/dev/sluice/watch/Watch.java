@@ -1,6 +1,7 @@
 package dev.sluice.watch;
 
 import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.Admission;
 import dev.sluice.resource.Proof;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
@@ -64,8 +65,12 @@ public final class Watch {
 
   private void run() {
     while (true) {
-      Faults.contain(this::awaitProofs);
-      Faults.contain(this::inspect);
+      try {
+        awaitProofs();
+        inspect();
+      } catch (Throwable fault) {
+        Faults.report(fault);
+      }
     }
   }
 
@@ -90,8 +95,10 @@ public final class Watch {
     }
     inspectionDue = now + BUSY_PERIOD_MILLIS * Clock.MILLISECOND / 2;
     resources.noteTime(now);
-    trackStalls(now);
+    // What returns permits comes first, so that a fault in another inspection cannot stop it.
+    Admission.wakeStranded();
     leaks.inspect();
+    trackStalls(now);
     stalls.values().forEach(stall -> suspects.inspect(stall, now));
     deadlocks.inspect(stalls, now);
     Budget budget = resources.budgetIfUsed();

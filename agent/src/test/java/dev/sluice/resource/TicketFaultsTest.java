@@ -1,0 +1,107 @@
+package dev.sluice.resource;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.alert.Alerts;
+import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.settings.Kind;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.TestClock;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Listeners stand for any code that can fail between taking a permit and giving it back. */
+class TicketFaultsTest implements Timings, Admission.Callback {
+  private final TestClock clock = new TestClock();
+  private final Resources resources =
+      new Resources(
+          Settings.of("http.limit=1"), clock, new Alerts(clock, alert -> {}), TestDescriptors::new);
+  private final CompletableFuture<Long> admitted = new CompletableFuture<>();
+  private volatile boolean failOnOpening;
+  private volatile boolean failOnClosing;
+
+  @BeforeEach
+  void listen() {
+    resources.addListener(resource -> resource.timeWith(this));
+  }
+
+  @AfterEach
+  void everyPermitIsHome() {
+    Resource resource = resources.all().iterator().next();
+    assertThat(resource.holders()).isEmpty();
+    assertThat(resource.waiting()).isZero();
+    assertThat(resource.gate().active()).isZero();
+    assertThat(resources.budget().calls()).isZero();
+    assertThat(resources.budget().gate().active()).isZero();
+  }
+
+  @Test
+  void aFaultWhileOpeningClosesTheTicket() {
+    failOnOpening = true;
+    assertThatThrownBy(() -> ticket().admit(Terms.DEFAULT)).isInstanceOf(OutOfMemoryError.class);
+    assertThatThrownBy(() -> ticket().tryAdmit(Terms.DEFAULT)).isInstanceOf(OutOfMemoryError.class);
+  }
+
+  @Test
+  void aFaultWhileClosingReachesNobody() throws Exception {
+    failOnClosing = true;
+    Ticket ticket = ticket();
+    ticket.admit(Terms.DEFAULT);
+    ticket.whenClosed(() -> failIf(true));
+    assertThat(ticket.close()).isTrue();
+  }
+
+  @Test
+  void aFaultAfterAnAsynchronousWaitLetsTheCallThrough() throws Exception {
+    Ticket holder = ticket();
+    holder.admit(Terms.DEFAULT);
+    ticket().admitLater(Terms.DEFAULT, this);
+
+    failOnOpening = true;
+    holder.succeed();
+    assertThat(admitted.get(30, SECONDS)).isZero();
+  }
+
+  @Test
+  void aFailingListenerDoesNotUnguardTheFirstCall() throws Exception {
+    resources.addListener(resource -> failIf(true));
+    Ticket ticket = ticket();
+    ticket.admit(Terms.DEFAULT);
+    assertThat(ticket.resource().gate().active()).isOne();
+    ticket.close();
+  }
+
+  @Override
+  public void waited(long nanos) {
+    failIf(failOnOpening);
+  }
+
+  @Override
+  public void held(long nanos) {
+    failIf(failOnClosing);
+  }
+
+  @Override
+  public void admitted(long waitedNanos) {
+    admitted.complete(waitedNanos);
+  }
+
+  @Override
+  public void rejected(Rejection rejection) {
+    admitted.completeExceptionally(rejection);
+  }
+
+  private Ticket ticket() {
+    return resources.ticket(Kind.HTTP, "http://shop:80");
+  }
+
+  private static void failIf(boolean condition) {
+    if (condition) {
+      throw new OutOfMemoryError("planted");
+    }
+  }
+}
