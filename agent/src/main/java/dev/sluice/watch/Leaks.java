@@ -68,17 +68,21 @@ final class Leaks {
       return;
     }
     Resource resource = ticket.resource();
-    resources.noteLeak(ticket);
     backoff.foundSomething();
     boolean reclaim = mayReclaim(resource);
-    resources
-        .alerts()
-        .raise(
-            Alert.Kind.LEAK,
-            "leaks",
-            resource.name(),
-            ticket.site(),
-            () -> describe(ticket, proof.recovery(), reclaim));
+    try {
+      resources.noteLeak(ticket);
+      resources
+          .alerts()
+          .raise(
+              Alert.Kind.LEAK,
+              "leaks",
+              resource.name(),
+              ticket.site(),
+              () -> describe(ticket, proof.recovery(), reclaim));
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault); // There will be no second proof, so recovery must go on.
+    }
     if (!reclaim && !resource.isPool()) {
       // Keeping the proof would keep the socket from the JVM's own cleaners. Keeping the permit
       // would lose it for good, should a reload start enforcing.
@@ -100,8 +104,13 @@ final class Leaks {
     if (!mayReclaim(resource) || (proof.recovery().isDestructive() && !isWanted(resource))) {
       return false;
     }
-    executor.execute(() -> reclaim(proof));
-    return true;
+    try {
+      executor.execute(() -> reclaim(proof));
+      return true;
+    } catch (RuntimeException | Error noThread) {
+      Faults.report(noThread);
+      return false;
+    }
   }
 
   private boolean isWanted(Resource resource) {
