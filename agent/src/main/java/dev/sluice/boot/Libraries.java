@@ -6,8 +6,13 @@ import dev.sluice.http.jetty.Jetty;
 import dev.sluice.http.okhttp.OkHttp;
 import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.http.urlconnection.UrlConnection;
+import dev.sluice.jdbc.Agroal;
+import dev.sluice.jdbc.C3p0;
+import dev.sluice.jdbc.Dbcp2;
 import dev.sluice.jdbc.Driver;
+import dev.sluice.jdbc.Druid;
 import dev.sluice.jdbc.Hikari;
+import dev.sluice.jdbc.TomcatJdbc;
 import dev.sluice.library.Library;
 import dev.sluice.report.meters.Micrometer;
 import java.util.ArrayList;
@@ -20,6 +25,11 @@ final class Libraries {
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
     all.add(new Hikari());
+    all.add(new Dbcp2());
+    all.add(new TomcatJdbc());
+    all.add(new C3p0());
+    all.add(new Agroal());
+    all.add(new Druid());
 
     all.addAll(List.of(Driver.values()));
 

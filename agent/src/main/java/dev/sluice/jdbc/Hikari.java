@@ -54,10 +54,10 @@ public final class Hikari implements Library {
     plan.type(POOL)
         .needs("poolState")
         .around(hooks::borrow, "getConnection(J)*")
-        .around(hooks::destroy, "closeConnection")
+        .around(hooks.guard::discardingArgument, "closeConnection")
         .around(HikariHooks::evictByHandle, "evictConnection")
-        .around(hooks::shutDown, "shutdown")
-        .around(hooks::countWaiting, "getThreadsAwaitingConnection");
+        .around(hooks.guard::closing, "shutdown")
+        .around(hooks.guard::countWaiting, "getThreadsAwaitingConnection");
     plan.type(POOL_BASE)
         .needs("config", "metricsTracker", "getLastConnectionFailure")
         .around(PoolGuard.OWN_CONNECT, "newConnection");
@@ -68,13 +68,15 @@ public final class Hikari implements Library {
         .needs("poolEntry")
         // Its last step no longer needs the handle, which could then die with its ticket open.
         .around(Hook.Around.KEEP_ALIVE, "close")
-        .after(hooks::handleUnwrapped, "unwrap");
+        .after(Parts.escaping(hooks::ticketOfHandle), "unwrap");
     for (String wrapper : List.of(STATEMENT, RESULTS, METADATA)) {
-      plan.type(wrapper).needs("connection").after(hooks::wrapperUnwrapped, "unwrap");
+      plan.type(wrapper)
+          .needs("connection")
+          .after(Parts.escaping(hooks::ticketOfWrapper), "unwrap");
     }
-    plan.type(WHOLE_HANDLE).after(hooks::handleGave, Parts.SOURCES);
+    plan.type(WHOLE_HANDLE).after(Parts.accounting(hooks::ticketOfHandle), Parts.SOURCES);
     for (String wrapper : List.of(WHOLE_PREPARED, WHOLE_CALLABLE, WHOLE_RESULTS)) {
-      plan.type(wrapper).after(hooks::wrapperGave, Parts.SOURCES);
+      plan.type(wrapper).after(Parts.accounting(hooks::ticketOfWrapper), Parts.SOURCES);
     }
   }
 }

@@ -3,7 +3,6 @@ package dev.sluice.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.gate.Patience;
-import dev.sluice.gate.Refusal;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Recovery;
@@ -34,7 +33,7 @@ final class HikariHooks implements PoolGuard.Traits {
   private static final Member.Method RECORD_TIMEOUT = Member.method("recordConnectionTimeout", 0);
   private static final Member.Method EVICT = Member.method("evict", 1);
 
-  private final PoolGuard guard;
+  final PoolGuard guard;
 
   HikariHooks(Resources resources) {
     guard = new PoolGuard(resources, this);
@@ -60,42 +59,10 @@ final class HikariHooks implements PoolGuard.Traits {
     return guard.returning(entry);
   }
 
-  Hook.@Nullable Exit destroy(Object pool, @Nullable Object[] arguments) {
-    return guard.discarding(requireNonNull(arguments[0]));
-  }
-
   @SuppressWarnings("ReachabilityFenceUsage") // An exit is the finally block of a woven method.
   static Hook.Exit evictByHandle(Object pool, @Nullable Object[] arguments) {
     Object handle = arguments[0];
     return Hook.Exit.always(() -> Reference.reachabilityFence(handle));
-  }
-
-  Hook.@Nullable Exit shutDown(Object pool, @Nullable Object[] arguments) {
-    return guard.closing(pool);
-  }
-
-  Hook.Exit countWaiting(Object pool, @Nullable Object[] arguments) {
-    return (own, thrown) ->
-        thrown != null ? own : (Integer) requireNonNull(own) + guard.waiting(pool);
-  }
-
-  void handleUnwrapped(Object handle, @Nullable Object result) {
-    Ticket ticket = ticketOfHandle(handle);
-    if (ticket != null) {
-      ticket.escape();
-    }
-  }
-
-  void wrapperUnwrapped(Object wrapper, @Nullable Object result) {
-    handleUnwrapped(CONNECTION.get(wrapper), result);
-  }
-
-  void handleGave(Object handle, @Nullable Object result) {
-    Parts.given(handle, result, this::ticketOfHandle);
-  }
-
-  void wrapperGave(Object wrapper, @Nullable Object result) {
-    Parts.given(wrapper, result, this::ticketOfWrapper);
   }
 
   @Override
@@ -110,9 +77,6 @@ final class HikariHooks implements PoolGuard.Traits {
 
   @Override
   public SQLException rejected(Object pool, Rejection rejection) throws Exception {
-    if (rejection.reason() == Refusal.CLOSED) {
-      return new SQLException(rejection.getMessage());
-    }
     RECORD_TIMEOUT.call(TRACKER.get(pool));
     // As HikariCP does, pass on why the database cannot be reached.
     Throwable cause = (Throwable) LAST_FAILURE.call(pool);
@@ -133,11 +97,11 @@ final class HikariHooks implements PoolGuard.Traits {
     ticket.watch(handle, new Eviction(entry));
   }
 
-  private @Nullable Ticket ticketOfHandle(Object handle) {
+  @Nullable Ticket ticketOfHandle(Object handle) {
     return guard.ticket(ENTRY.get(handle));
   }
 
-  private @Nullable Ticket ticketOfWrapper(Object wrapper) {
+  @Nullable Ticket ticketOfWrapper(Object wrapper) {
     return ticketOfHandle(CONNECTION.get(wrapper));
   }
 

@@ -1,16 +1,22 @@
 package dev.sluice.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.library.Hook;
 import dev.sluice.resource.Ticket;
 import java.io.InputStream;
 import java.io.Reader;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ParameterMetaData;
 import java.sql.Ref;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLXML;
+import java.sql.Statement;
 import java.sql.Struct;
 import java.util.List;
 import java.util.function.Function;
@@ -28,20 +34,16 @@ final class Parts {
 
   /** These give out more objects of the driver, which Sluice never sees. */
   private static final List<Class<?>> ESCAPING =
-      List.of(
-          Blob.class,
-          Clob.class,
-          Array.class,
-          SQLXML.class,
-          Struct.class,
-          Ref.class,
-          ResultSet.class);
+      List.of(Blob.class, Clob.class, Array.class, SQLXML.class, Struct.class, Ref.class);
+
+  /** So do these, but a pool mostly wraps them where a method is declared to return one. */
+  private static final List<Class<?>> WRAPPABLE =
+      List.of(Connection.class, Statement.class, ResultSet.class, DatabaseMetaData.class);
 
   /** Selects the methods of a wrapper that can return a part. */
   static final String[] SOURCES =
       Stream.concat(
               Stream.concat(WATCHABLE.stream(), ESCAPING.stream())
-                  .filter(type -> type != ResultSet.class) // Declared as such, the pool wraps it.
                   .map(type -> "?*)" + type.descriptorString()),
               Stream.of("?*)Ljava/sql/NClob;", "?getObject"))
           .toArray(String[]::new);
@@ -57,7 +59,8 @@ final class Parts {
       new ClassValue<>() {
         @Override
         protected Nature computeValue(Class<?> type) {
-          if (ESCAPING.stream().anyMatch(part -> part.isAssignableFrom(type))) {
+          if (Stream.concat(ESCAPING.stream(), WRAPPABLE.stream())
+              .anyMatch(part -> part.isAssignableFrom(type))) {
             return Nature.ESCAPING;
           }
           return WATCHABLE.stream().anyMatch(part -> part.isAssignableFrom(type))
@@ -68,18 +71,27 @@ final class Parts {
 
   private Parts() {}
 
-  /** Accounts for whatever a wrapper's method returned. */
-  static void given(
-      Object wrapper, @Nullable Object result, Function<Object, @Nullable Ticket> ticketOf) {
-    if (result == null) {
-      return;
-    }
-    Nature nature = NATURES.get(result.getClass());
-    Ticket ticket = nature == Nature.VALUE ? null : ticketOf.apply(wrapper);
-    if (ticket != null && nature == Nature.ESCAPING) {
-      ticket.escape();
-    } else if (ticket != null) {
-      ticket.tether(result);
-    }
+  /** For a wrapper's methods whose result may be a part, and is never a wrapper itself. */
+  static Hook.After accounting(Function<Object, @Nullable Ticket> ticketOf) {
+    return (wrapper, result) -> {
+      Nature nature = result == null ? Nature.VALUE : NATURES.get(result.getClass());
+      Ticket ticket = nature == Nature.VALUE ? null : ticketOf.apply(wrapper);
+      if (ticket != null && nature == Nature.ESCAPING) {
+        ticket.escape();
+      } else if (ticket != null) {
+        ticket.tether(requireNonNull(result));
+      }
+    };
+  }
+
+  /** For a wrapper's methods that give out what it wraps, such as {@code unwrap}. */
+  @SuppressWarnings("ReferenceEquality")
+  static Hook.After escaping(Function<Object, @Nullable Ticket> ticketOf) {
+    return (wrapper, result) -> {
+      Ticket ticket = result == null || result == wrapper ? null : ticketOf.apply(wrapper);
+      if (ticket != null) {
+        ticket.escape();
+      }
+    };
   }
 }

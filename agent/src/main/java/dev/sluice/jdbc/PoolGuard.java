@@ -1,6 +1,9 @@
 package dev.sluice.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.gate.Patience;
+import dev.sluice.gate.Refusal;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Raise;
 import dev.sluice.resource.Caller;
@@ -24,12 +27,17 @@ import org.jspecify.annotations.Nullable;
 final class PoolGuard {
   /** What differs from one pool library to the next. */
   interface Traits {
-    String name(Object pool);
+    String name(Object pool) throws Exception;
 
     int size(Object pool);
 
     /** The exception that the pool throws when a borrow times out, with Sluice's message. */
     SQLException rejected(Object pool, Rejection rejection) throws Exception;
+
+    /** The exception for a borrower that was waiting when the pool shut down. */
+    default SQLException closed(Object pool, String message) throws Exception {
+      return new SQLException(message);
+    }
 
     /** Ties the ticket to what the pool has lent: calls {@link #lend}, and watches the handle. */
     void lent(Object pool, Object handle, Ticket ticket) throws Exception;
@@ -70,7 +78,10 @@ final class PoolGuard {
     try {
       return new Borrow(pool, ticket, ticket.admit(Terms.of(patience)));
     } catch (Rejection rejection) {
-      throw new Raise(traits.rejected(pool, rejection));
+      throw new Raise(
+          rejection.reason() == Refusal.CLOSED
+              ? traits.closed(pool, requireNonNull(rejection.getMessage()))
+              : traits.rejected(pool, rejection));
     } catch (InterruptedException e) {
       throw Interruptions.raise(ticket, e);
     }
@@ -109,8 +120,23 @@ final class PoolGuard {
     return ticket == null ? null : Hook.Exit.always(ticket::succeed);
   }
 
-  /** For a method that shuts a pool down: its waiters fail now, and its tickets end with it. */
-  Hook.@Nullable Exit closing(Object pool) {
+  /** As {@link #returning}, where the slot is the method's first argument. */
+  Hook.@Nullable Exit returningArgument(Object self, @Nullable Object[] arguments) {
+    Object slot = arguments[0];
+    return slot == null ? null : returning(slot);
+  }
+
+  /** As {@link #discarding}, where the slot is the method's first argument. */
+  Hook.@Nullable Exit discardingArgument(Object self, @Nullable Object[] arguments) {
+    Object slot = arguments[0];
+    return slot == null ? null : discarding(slot);
+  }
+
+  /**
+   * For a method that shuts a pool down: its waiters fail now, and its tickets end with it. A pool
+   * that starts again gets a new resource.
+   */
+  Hook.@Nullable Exit closing(Object pool, @Nullable Object[] arguments) {
     Resource resource = pools.get(pool);
     if (resource == null) {
       return null;
@@ -120,6 +146,7 @@ final class PoolGuard {
         () -> {
           resource.holders().forEach(Ticket::close);
           resources.removePool(resource);
+          pools.remove(pool, resource);
         });
   }
 
@@ -129,12 +156,31 @@ final class PoolGuard {
     return resource == null ? 0 : resource.waiting();
   }
 
+  /** For a pool's getter of its own count of waiting borrowers, an int or a long. */
+  Hook.Exit countWaiting(Object pool, @Nullable Object[] arguments) {
+    return (own, thrown) -> {
+      if (thrown != null) {
+        return own;
+      }
+      if (own instanceof Long count) {
+        return count + waiting(pool);
+      }
+      return (Integer) requireNonNull(own) + waiting(pool);
+    };
+  }
+
+  /** Whether a borrow would now wait here, and so miss what the pool does for a newcomer. */
+  boolean isFull(Object pool) {
+    Resource resource = pools.get(pool);
+    return resource != null && resource.gate().active() >= resource.gate().limit();
+  }
+
   private @Nullable Ticket detach(Object slot) {
     AtomicReference<@Nullable Ticket> known = slots.get(slot);
     return known == null ? null : known.getAndSet(null);
   }
 
-  private Resource register(Object pool) {
+  private Resource register(Object pool) throws Exception {
     WeakReference<Object> weak = new WeakReference<>(pool);
     String name = traits.name(pool);
     return pools.getOrMake(

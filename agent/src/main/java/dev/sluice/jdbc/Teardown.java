@@ -1,5 +1,6 @@
 package dev.sluice.jdbc;
 
+import dev.sluice.resource.Recovery;
 import dev.sluice.support.Background;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,6 +12,27 @@ final class Teardown {
   private static final long LONGEST_STEP_MILLIS = 500;
 
   private Teardown() {}
+
+  /** How a pool is made to drop a slot, so that no later borrower gets it. */
+  interface Disposal {
+    void run() throws Exception;
+  }
+
+  /** The recovery of a slot. Neither argument may lead to the application's handle. */
+  static Recovery of(Connection physical, Disposal disposal) {
+    return new Recovery() {
+      @Override
+      public void reclaim() throws Exception {
+        rollBackAndAbort(physical);
+        disposal.run();
+      }
+
+      @Override
+      public boolean isDestructive() {
+        return true;
+      }
+    };
+  }
 
   /**
    * Rolls back, since some drivers commit on {@code close()} and some ignore {@code abort}; then

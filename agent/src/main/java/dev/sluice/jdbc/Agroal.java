@@ -1,0 +1,65 @@
+package dev.sluice.jdbc;
+
+import dev.sluice.library.Hook;
+import dev.sluice.library.Library;
+import dev.sluice.library.Plan;
+import dev.sluice.resource.Resources;
+import java.util.List;
+
+/** Agroal: where the hooks go. */
+public final class Agroal implements Library {
+  private static final String POOL = "pool.ConnectionPool";
+  private static final String POOLLESS = "pool.Poolless";
+  private static final String FACTORY = "pool.ConnectionFactory";
+  private static final String SLOT = "pool.ConnectionHandler";
+  private static final String HANDLE = "pool.wrapper.ConnectionWrapper";
+  private static final String STATEMENT = "pool.wrapper.StatementWrapper";
+  private static final String PREPARED = "pool.wrapper.PreparedStatementWrapper";
+  private static final String CALLABLE = "pool.wrapper.CallableStatementWrapper";
+  private static final String RESULTS = "pool.wrapper.ResultSetWrapper";
+
+  @Override
+  public String id() {
+    return "agroal";
+  }
+
+  @Override
+  public String root() {
+    return "io.agroal.";
+  }
+
+  @Override
+  public List<String> classes() {
+    return List.of(POOL, POOLLESS, FACTORY, SLOT, HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
+  }
+
+  @Override
+  public void plan(Plan plan, Resources resources) {
+    AgroalHooks hooks = new AgroalHooks(resources);
+    PoolGuard guard = hooks.guard;
+    for (Plan.Type pool : List.of(plan.type(POOL), plan.optionalType(POOLLESS))) {
+      pool.needs("configuration", "handlerFromTransaction", "checkMultipleAcquisition")
+          .around(hooks::borrow, "getConnection", "?getReadOnlyConnection")
+          .around(guard::returningArgument, "returnConnectionHandler")
+          .around(guard::closing, "close")
+          .around(guard::countWaiting, "awaitingCount");
+    }
+    plan.type(FACTORY).around(PoolGuard.OWN_CONNECT, "createConnection");
+    plan.type(SLOT)
+        .needs("connection", "enlisted", "dirtyAttributes", "setFlushOnly()V", "transactionEnd")
+        .around((slot, arguments) -> guard.discarding(slot), "closeConnection");
+
+    Hook.After escaping = Parts.escaping(hooks::ticketOf);
+    Hook.After accounting = Parts.accounting(hooks::ticketOf);
+    plan.type(HANDLE)
+        .needs("handler", "trackedStatements")
+        // Their last steps no longer need the handle, which could then die with its ticket open.
+        .around(Hook.Around.KEEP_ALIVE, "close", "abort")
+        .after(escaping, "getMetaData");
+    plan.type(STATEMENT).needs("connection");
+    plan.type(RESULTS).needs("statement");
+    for (String wrapper : List.of(HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS)) {
+      plan.type(wrapper).after(escaping, "?unwrap").after(accounting, Parts.SOURCES);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.jdbc;
+
+import dev.sluice.gate.Patience;
+import dev.sluice.library.Hook;
+import dev.sluice.library.Member;
+import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Agroal: what the hooks do. A slot is a {@code ConnectionHandler}. */
+final class AgroalHooks implements PoolGuard.Traits {
+  private static final Member.Field SETTINGS = Member.field("configuration");
+  private static final Member.Field SLOT = Member.field("handler");
+  private static final Member.Field TRACKED = Member.field("trackedStatements");
+  private static final Member.Field CONNECTION = Member.field("connection");
+  private static final Member.Field STATEMENT = Member.field("statement");
+  private static final Member.Field ENLISTED = Member.field("enlisted");
+  private static final Member.Field TO_RESET = Member.field("dirtyAttributes");
+  private static final Member.Method SIZE = Member.method("maxSize", 0);
+  private static final Member.Method TIMEOUT = Member.method("acquisitionTimeout", 0);
+  private static final Member.Method SHARED = Member.method("handlerFromTransaction", 0);
+  private static final Member.Method CHECK_NESTING = Member.method("checkMultipleAcquisition", 0);
+  private static final Member.Method FLUSH = Member.method("setFlushOnly", 0);
+  private static final Member.Method RETURN = Member.method("transactionEnd", 0);
+
+  final PoolGuard guard;
+
+  AgroalHooks(Resources resources) {
+    guard = new PoolGuard(resources, this);
+  }
+
+  Hook.@Nullable Exit borrow(Object pool, @Nullable Object[] arguments) throws Exception {
+    try {
+      if (SHARED.call(pool) != null) {
+        return null; // The transaction's slot has a permit, until the transaction ends.
+      }
+      if (guard.isFull(pool)) {
+        CHECK_NESTING.call(pool);
+      }
+    } catch (SQLException refused) {
+      return null; // The pool is about to throw the same, without waiting.
+    }
+    Duration timeout = (Duration) TIMEOUT.get(SETTINGS.get(pool));
+    return guard.borrow(
+        pool,
+        timeout.isZero() ? Patience.ENDLESS : Patience.ofMillis(Math.max(1, timeout.toMillis())));
+  }
+
+  @Nullable Ticket ticketOf(Object wrapper) {
+    if (wrapper instanceof Connection) {
+      return guard.ticket(SLOT.get(wrapper));
+    }
+    return ticketOf((wrapper instanceof Statement ? CONNECTION : STATEMENT).get(wrapper));
+  }
+
+  @Override
+  public String name(Object pool) {
+    return "agroal";
+  }
+
+  @Override
+  public int size(Object pool) {
+    return (Integer) SIZE.get(SETTINGS.get(pool));
+  }
+
+  @Override
+  public SQLException rejected(Object pool, Rejection rejection) {
+    return new SQLException(rejection.getMessage());
+  }
+
+  @Override
+  public void lent(Object pool, Object handle, Ticket ticket) {
+    Object slot = SLOT.get(handle);
+    guard.lend(slot, ticket);
+    // Untracked statements are the driver's own, and do not keep the handle alive.
+    if (!(Boolean) ENLISTED.get(slot) && TRACKED.find(handle) != null) {
+      ticket.watch(handle, Teardown.of((Connection) CONNECTION.get(slot), () -> destroy(slot)));
+    }
+  }
+
+  private static void destroy(Object slot) throws Exception {
+    ((Set<?>) TO_RESET.get(slot)).clear(); // Restoring auto-commit would commit.
+    FLUSH.call(slot);
+    RETURN.call(slot);
+  }
+}

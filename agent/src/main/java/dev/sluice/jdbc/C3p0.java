@@ -1,0 +1,47 @@
+package dev.sluice.jdbc;
+
+import dev.sluice.library.Library;
+import dev.sluice.library.Plan;
+import dev.sluice.resource.Resources;
+import java.util.List;
+
+/** c3p0: where the hooks go. */
+public final class C3p0 implements Library {
+  private static final String POOL = "c3p0.impl.C3P0PooledConnectionPool";
+  private static final String MANAGER = "c3p0.impl.C3P0PooledConnectionPoolManager";
+  private static final String STORE = "resourcepool.BasicResourcePool";
+
+  @Override
+  public String id() {
+    return "c3p0";
+  }
+
+  @Override
+  public String root() {
+    return "com.mchange.v2.";
+  }
+
+  @Override
+  public List<String> classes() {
+    return List.of(POOL, MANAGER, STORE);
+  }
+
+  @Override
+  public void plan(Plan plan, Resources resources) {
+    C3p0Hooks hooks = new C3p0Hooks(resources);
+    PoolGuard guard = hooks.guard;
+    plan.type(POOL)
+        .needs("rp", "checkoutTimeout")
+        .around(hooks::borrow, "checkoutPooledConnection")
+        .around(guard::closing, "close(Z)V")
+        .around(guard::countWaiting, "getNumThreadsAwaitingCheckout");
+    plan.type(MANAGER)
+        .needs("parentDataSourceName", "parentDataSourceIdentityToken")
+        .after(hooks::created, "createPooledConnectionPool");
+    plan.type(STORE)
+        .needs("max", "broken")
+        .around(PoolGuard.OWN_CONNECT, "doAcquire")
+        .around(guard::returningArgument, "checkinResource")
+        .around(guard::discardingArgument, "removeResource(*Z)V", "excludeResource");
+  }
+}

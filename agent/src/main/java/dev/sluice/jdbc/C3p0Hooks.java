@@ -1,0 +1,70 @@
+package dev.sluice.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.gate.Patience;
+import dev.sluice.library.Hook;
+import dev.sluice.library.Member;
+import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import dev.sluice.support.IdentityTable;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * c3p0: what the hooks do. A data source has a pool for each user, and a slot is a {@code
+ * PooledConnection}. The slot keeps its handle alive, so no leak can be proven.
+ */
+final class C3p0Hooks implements PoolGuard.Traits {
+  private static final Member.Field STORE = Member.field("rp");
+  private static final Member.Field TIMEOUT = Member.field("checkoutTimeout");
+  private static final Member.Field SIZE = Member.field("max");
+  private static final Member.Field CLOSED = Member.field("broken");
+  private static final Member.Field NAME = Member.field("parentDataSourceName");
+  private static final Member.Field TOKEN = Member.field("parentDataSourceIdentityToken");
+
+  private final IdentityTable<String> names = new IdentityTable<>();
+
+  final PoolGuard guard;
+
+  C3p0Hooks(Resources resources) {
+    guard = new PoolGuard(resources, this);
+  }
+
+  Hook.@Nullable Exit borrow(Object pool, @Nullable Object[] arguments) throws Exception {
+    return (Boolean) CLOSED.get(STORE.get(pool))
+        ? null
+        : guard.borrow(pool, Patience.ofMillis((Integer) TIMEOUT.get(pool)));
+  }
+
+  /** A pool does not know its name. The default one is a token that differs from run to run. */
+  void created(Object manager, @Nullable Object pool) {
+    if (NAME.find(manager) instanceof String name && !name.equals(TOKEN.find(manager))) {
+      names.put(requireNonNull(pool), name);
+    }
+  }
+
+  @Override
+  public String name(Object pool) {
+    return Objects.requireNonNullElse(names.get(pool), "c3p0");
+  }
+
+  @Override
+  public int size(Object pool) {
+    return (Integer) SIZE.get(STORE.get(pool));
+  }
+
+  @Override
+  public SQLException rejected(Object pool, Rejection rejection) throws Exception {
+    String message = rejection.getMessage();
+    return new SQLException(
+        message, Kin.exception(STORE.get(pool), "BasicResourcePool", "TimeoutException", message));
+  }
+
+  @Override
+  public void lent(Object pool, Object slot, Ticket ticket) {
+    guard.lend(slot, ticket);
+  }
+}

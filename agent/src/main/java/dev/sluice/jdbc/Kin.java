@@ -1,0 +1,34 @@
+package dev.sluice.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.library.Member;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a library's classes from one of its objects, which may be of a subclass or a shaded copy.
+ */
+final class Kin {
+  private Kin() {}
+
+  /** The object's class or superclass of that simple name. */
+  static @Nullable Class<?> ancestor(Object object, String simpleName) {
+    Class<?> type = object.getClass();
+    while (type != null && !type.getSimpleName().equals(simpleName)) {
+      type = type.getSuperclass();
+    }
+    return type;
+  }
+
+  /** Makes an exception whose class is in the same package as one of the object's ancestors. */
+  static Exception exception(
+      Object object, String ancestor, String simpleName, @Nullable String message)
+      throws ReflectiveOperationException {
+    Class<?> neighbour = requireNonNull(ancestor(object, ancestor));
+    Class<?> type =
+        Class.forName(
+            neighbour.getPackageName() + "." + simpleName, true, neighbour.getClassLoader());
+    Member.open(type);
+    return (Exception) type.getConstructor(String.class).newInstance(message);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.sluice.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.gate.Patience;
+import dev.sluice.library.Hook;
+import dev.sluice.library.Member;
+import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tomcat's JDBC pool: what the hooks do. A slot is a {@code PooledConnection}, and a handle is a
+ * proxy over a chain of interceptors. Statements do not keep the handle alive, so what is watched
+ * is the {@code StatementFacade}, the link that the handle shares with them.
+ */
+final class TomcatJdbcHooks implements PoolGuard.Traits {
+  private static final Member.Field SETTINGS = Member.field("poolProperties");
+  private static final Member.Field CLOSED = Member.field("closed");
+  private static final Member.Field CONNECTION = Member.field("connection");
+  private static final Member.Field XA_CONNECTION = Member.field("xaConnection");
+  private static final Member.Field OUTER = Member.field("this$0");
+  private static final Member.Method NAME = Member.method("getName", 0);
+  private static final Member.Method SIZE = Member.method("getMaxActive", 0);
+  private static final Member.Method TIMEOUT = Member.method("getMaxWait", 0);
+  private static final Member.Field NEXT = Member.field("next");
+  private static final Member.Method DISCARD = Member.method("setDiscarded", 1);
+  private static final Member.Method RETURN = Member.method("returnConnection", 1);
+
+  /** The default name goes on with a hash code, which differs from run to run. */
+  private static final String UNNAMED = "Tomcat Connection Pool[";
+
+  final PoolGuard guard;
+
+  TomcatJdbcHooks(Resources resources) {
+    guard = new PoolGuard(resources, this);
+  }
+
+  Hook.@Nullable Exit borrow(Object pool, @Nullable Object[] arguments) throws Exception {
+    return (Boolean) CLOSED.get(pool)
+        ? null
+        : guard.borrow(pool, Patience.ofMillis((Integer) TIMEOUT.get(SETTINGS.get(pool))));
+  }
+
+  /** Every call ends in one method, so the facade's own proxies must be told from parts. */
+  static Hook.After accounting(Function<Object, @Nullable Ticket> ticketOf) {
+    Hook.After parts = Parts.accounting(ticketOf);
+    return (handler, result) -> {
+      if (!(result instanceof Proxy && isOfFacade(Proxy.getInvocationHandler(result)))) {
+        parts.after(handler, result);
+      }
+    };
+  }
+
+  @Nullable Ticket ticketOf(Object interceptor) {
+    Object slot = slotOf(interceptor);
+    return slot == null ? null : guard.ticket(slot);
+  }
+
+  @Nullable Ticket ticketOfInner(Object handler) {
+    return ticketOf(OUTER.get(handler));
+  }
+
+  @Override
+  public String name(Object pool) throws Exception {
+    return NAME.call(SETTINGS.get(pool)) instanceof String name && !name.startsWith(UNNAMED)
+        ? name
+        : "tomcat-jdbc";
+  }
+
+  @Override
+  public int size(Object pool) {
+    return (Integer) SIZE.get(SETTINGS.get(pool));
+  }
+
+  @Override
+  public SQLException rejected(Object pool, Rejection rejection) throws Exception {
+    return (SQLException)
+        Kin.exception(pool, "ConnectionPool", "PoolExhaustedException", rejection.getMessage());
+  }
+
+  @Override
+  public void lent(Object pool, Object handle, Ticket ticket) {
+    Object first = Proxy.getInvocationHandler(handle);
+    Object slot = requireNonNull(slotOf(first));
+    guard.lend(slot, ticket);
+    Object second = NEXT.find(first);
+    // Either facade can be turned off, and an XA slot may be in a transaction manager's hands.
+    if (second != null
+        && first.getClass().getName().endsWith(".DisposableConnectionFacade")
+        && second.getClass().getName().endsWith(".StatementFacade")
+        && XA_CONNECTION.find(slot) == null
+        && CONNECTION.find(slot) instanceof Connection physical) {
+      ticket.watch(second, Teardown.of(physical, () -> destroy(pool, slot)));
+    }
+  }
+
+  private static void destroy(Object pool, Object slot) throws Exception {
+    DISCARD.call(slot, true);
+    RETURN.call(pool, slot);
+  }
+
+  private static boolean isOfFacade(Object handler) {
+    return handler.getClass().getName().contains(".StatementFacade$");
+  }
+
+  /** None once the handle has been closed. */
+  private static @Nullable Object slotOf(Object interceptor) {
+    Object link = interceptor;
+    while (link != null && !link.getClass().getName().endsWith(".pool.ProxyConnection")) {
+      link = NEXT.find(link);
+    }
+    return link == null ? null : CONNECTION.find(link);
+  }
+}
