@@ -11,6 +11,7 @@ import dev.sluice.resource.Ticket;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,16 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   /** The default name goes on with a hash code, which differs from run to run. */
   private static final String UNNAMED = "Tomcat Connection Pool[";
 
+  /** In the latest versions the slot points at its handle, which therefore never dies. */
+  private static final ClassValue<Boolean> KEEPS_HANDLE =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> lastLink) {
+          return Arrays.stream(lastLink.getDeclaredFields())
+              .anyMatch(field -> field.getName().equals("borrowHandle"));
+        }
+      };
+
   final PoolGuard guard;
 
   TomcatJdbcHooks(Resources resources) {
@@ -58,7 +69,8 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   }
 
   @Nullable Ticket ticketOf(Object interceptor) {
-    Object slot = slotOf(interceptor);
+    Object last = lastLink(interceptor);
+    Object slot = last == null ? null : CONNECTION.find(last);
     return slot == null ? null : guard.ticket(slot);
   }
 
@@ -87,11 +99,13 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   @Override
   public void lent(Object pool, Object handle, Ticket ticket) {
     Object first = Proxy.getInvocationHandler(handle);
-    Object slot = requireNonNull(slotOf(first));
+    Object last = requireNonNull(lastLink(first));
+    Object slot = CONNECTION.get(last);
     guard.lend(slot, ticket);
     Object second = NEXT.find(first);
     // Either facade can be turned off, and an XA slot may be in a transaction manager's hands.
     if (second != null
+        && !KEEPS_HANDLE.get(last.getClass())
         && first.getClass().getName().endsWith(".DisposableConnectionFacade")
         && second.getClass().getName().endsWith(".StatementFacade")
         && XA_CONNECTION.find(slot) == null
@@ -110,11 +124,11 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   }
 
   /** None once the handle has been closed. */
-  private static @Nullable Object slotOf(Object interceptor) {
+  private static @Nullable Object lastLink(Object interceptor) {
     Object link = interceptor;
     while (link != null && !link.getClass().getName().endsWith(".pool.ProxyConnection")) {
       link = NEXT.find(link);
     }
-    return link == null ? null : CONNECTION.find(link);
+    return link;
   }
 }

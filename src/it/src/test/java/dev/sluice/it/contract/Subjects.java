@@ -11,18 +11,29 @@ import app.contract.Apache4Client;
 import app.contract.Apache5AsyncClient;
 import app.contract.Apache5Client;
 import app.contract.Client;
+import app.contract.AgroalClient;
+import app.contract.C3p0Client;
+import app.contract.Client;
+import app.contract.Dbcp2Client;
 import app.contract.DriverClient;
+import app.contract.DruidClient;
 import app.contract.HikariClient;
 import app.contract.JdkClient;
 import app.contract.JettyClient;
 import app.contract.OkClient;
 import app.contract.ReactorClient;
+import app.contract.TomcatDbcpClient;
+import app.contract.TomcatJdbcClient;
 import app.contract.UrlConnectionClient;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Every library that must keep the contract, at its newest and its oldest supported version. */
 final class Subjects {
+  private static final String C3P0 = "com.mchange:c3p0";
+  private static final String TOMCAT = "org.apache.tomcat:tomcat-jdbc";
+  private static final String EXHAUSTED = "org.apache.tomcat.jdbc.pool.PoolExhaustedException";
+  private static final String PLAIN = "java.sql.SQLException";
   private static final String TRANSIENT = "java.sql.SQLTransientConnectionException";
   private static final String HTTP_TIMEOUT = "java.net.http.HttpTimeoutException";
   private static final String SOCKET_TIMEOUT = "java.net.SocketTimeoutException";
@@ -35,6 +46,21 @@ final class Subjects {
     // Pools
     all.add(new Subject(HikariClient.class, HIKARI).rejectsWith(TRANSIENT));
     all.add(new Subject(HikariClient.class, HIKARI + ":4.0.3").rejectsWith(TRANSIENT).full());
+    addPool(all, Dbcp2Client.class, "org.apache.commons:commons-dbcp2", "2.7.0", PLAIN);
+    all.add(
+        new Subject(TomcatDbcpClient.class, "org.apache.tomcat:tomcat-dbcp").rejectsWith(PLAIN));
+    addPool(all, TomcatJdbcClient.class, TOMCAT, "9.0.83", EXHAUSTED);
+    all.add(new Subject(TomcatJdbcClient.class, TOMCAT + ":11.0.29").rejectsWith(EXHAUSTED).leaksOnlyHeld());
+    addPool(all, AgroalClient.class, "io.agroal:agroal-pool", "2.3", PLAIN);
+    addPool(
+        all,
+        DruidClient.class,
+        "com.alibaba:druid",
+        "1.2.17",
+        "com.alibaba.druid.pool.GetConnectionTimeoutException");
+    all.add(new Subject(C3p0Client.class, C3P0).rejectsWith(PLAIN).leaksOnlyHeld());
+    all.add(
+        new Subject(C3p0Client.class, C3P0 + ":0.9.5.5").rejectsWith(PLAIN).leaksOnlyHeld().full());
 
     // Drivers
     all.add(new Subject(DriverClient.class).rejectsWith(TRANSIENT));
@@ -103,5 +129,15 @@ final class Subjects {
             .full());
 
     return all;
+  }
+
+  private static void addPool(
+      List<Subject> all,
+      Class<? extends Client> client,
+      String library,
+      String oldest,
+      String rejection) {
+    all.add(new Subject(client, library).rejectsWith(rejection));
+    all.add(new Subject(client, library + ":" + oldest).rejectsWith(rejection).full());
   }
 }
