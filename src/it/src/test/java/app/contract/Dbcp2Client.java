@@ -2,8 +2,8 @@ package app.contract;
 
 import java.sql.Connection;
 import java.sql.Statement;
-import org.apache.commons.dbcp2.DelegatingStatement;
 import org.apache.commons.dbcp2.BasicDataSource;
+import org.apache.commons.dbcp2.DelegatingStatement;
 
 @SuppressWarnings("deprecation") // The oldest version has no setters that take a Duration.
 public final class Dbcp2Client extends PoolClient<BasicDataSource> {

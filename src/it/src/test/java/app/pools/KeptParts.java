@@ -35,11 +35,13 @@ final class KeptParts {
       List.of(
           connection -> use(connection.createStatement()),
           connection -> use(connection.createStatement().getConnection()),
-          connection -> use(connection.createStatement().unwrap(JdbcStatement.class).getConnection()),
+          connection ->
+              use(connection.createStatement().unwrap(JdbcStatement.class).getConnection()),
           connection -> use(connection.unwrap(JdbcConnection.class)),
           connection -> use(row(connection)),
           connection -> use(row(connection).getStatement().getConnection()),
-          connection -> use(row(connection).unwrap(JdbcResultSet.class).getStatement().getConnection()),
+          connection ->
+              use(row(connection).unwrap(JdbcResultSet.class).getStatement().getConnection()),
           connection -> use(connection.getMetaData().getSchemas()),
           connection -> {
             DatabaseMetaData metadata = connection.getMetaData();
@@ -72,7 +74,7 @@ final class KeptParts {
     Tasks.start(
             "kept",
             () -> {
-uses.add(use(library.dig(pool.getConnection())));
+              uses.add(use(library.dig(pool.getConnection())));
               for (Keeper keeper : KEEPERS) {
                 uses.add(keeper.keep(pool.getConnection()));
               }

@@ -6,12 +6,11 @@ import static dev.sluice.it.harness.Libraries.APACHE_5;
 import static dev.sluice.it.harness.Libraries.HIKARI;
 import static dev.sluice.it.harness.Libraries.OKHTTP;
 
+import app.contract.AgroalClient;
 import app.contract.Apache4AsyncClient;
 import app.contract.Apache4Client;
 import app.contract.Apache5AsyncClient;
 import app.contract.Apache5Client;
-import app.contract.Client;
-import app.contract.AgroalClient;
 import app.contract.C3p0Client;
 import app.contract.Client;
 import app.contract.Dbcp2Client;
@@ -50,7 +49,10 @@ final class Subjects {
     all.add(
         new Subject(TomcatDbcpClient.class, "org.apache.tomcat:tomcat-dbcp").rejectsWith(PLAIN));
     addPool(all, TomcatJdbcClient.class, TOMCAT, "9.0.83", EXHAUSTED);
-    all.add(new Subject(TomcatJdbcClient.class, TOMCAT + ":11.0.29").rejectsWith(EXHAUSTED).leaksOnlyHeld());
+    all.add(
+        new Subject(TomcatJdbcClient.class, TOMCAT + ":11.0.29")
+            .rejectsWith(EXHAUSTED)
+            .leaksOnlyHeld());
     addPool(all, AgroalClient.class, "io.agroal:agroal-pool", "2.3", PLAIN);
     addPool(
         all,
