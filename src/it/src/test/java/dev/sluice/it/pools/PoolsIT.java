@@ -15,6 +15,7 @@ import app.pools.UnknownPools;
 import dev.sluice.it.harness.Alert;
 import dev.sluice.it.harness.Database;
 import dev.sluice.it.harness.Fork;
+import dev.sluice.it.harness.Jdk;
 import dev.sluice.it.harness.Jvm;
 import dev.sluice.it.harness.Libraries;
 import java.util.List;
@@ -57,6 +58,8 @@ class PoolsIT {
   @MethodSource("pools")
   void followsThePool(Class<?> client, String library, String name, int pending) throws Exception {
     Fork fork = Fork.of(Borrowers.class).args(client.getName()).libraries(library, Libraries.H2);
+    // The contract runs on the build's JDK, so this takes the newest, with its virtual threads.
+    fork.on(Jdk.all().get(Jdk.all().size() - 1));
     fork.options("-Ddatabase=" + database.url()).settings(ONE_UNPOOLED).expectingLeaks();
     try (Jvm jvm = fork.start()) {
       jvm.call("exhaust", 200);
