@@ -1,16 +1,18 @@
 package app.contract;
 
 import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.AgroalDataSourceConfiguration.DataSourceImplementation;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 
-public final class AgroalClient extends PoolClient<AgroalDataSource> {
+public class AgroalClient extends PoolClient<AgroalDataSource> {
   @Override
   public AgroalDataSource open(int size, int timeoutMillis) throws Exception {
     return AgroalDataSource.from(
         new AgroalDataSourceConfigurationSupplier()
+            .dataSourceImplementation(implementation())
             .metricsEnabled()
             .connectionPoolConfiguration(
                 pool ->
@@ -32,5 +34,16 @@ public final class AgroalClient extends PoolClient<AgroalDataSource> {
   @Override
   public long waiting(AgroalDataSource pool) throws SQLException {
     return pool.getMetrics().awaitingCount();
+  }
+
+  DataSourceImplementation implementation() {
+    return DataSourceImplementation.AGROAL;
+  }
+
+  public static final class Poolless extends AgroalClient {
+    @Override
+    DataSourceImplementation implementation() {
+      return DataSourceImplementation.AGROAL_POOLLESS;
+    }
   }
 }

@@ -85,6 +85,24 @@ public final class Transactions {
     Tasks.start("after", () -> pool.getConnection().close()).join();
   }
 
+  /** A DBCP handle gives up its slot for its transaction's, and takes another afterwards. */
+  public void swapSlots() throws Exception {
+    ((BasicManagedDataSource) pool).setMaxTotal(2);
+    try (Connection early = pool.getConnection()) {
+      manager.begin();
+      try (Connection enlisted = pool.getConnection()) {
+        insert(enlisted);
+        insert(early);
+        Tasks.start("during", () -> pool.getConnection().close()).join();
+      }
+      manager.commit();
+      insert(early);
+      try (Connection unused = pool.getConnection()) {
+        Tasks.start("third", pool::getConnection).join();
+      }
+    }
+  }
+
   private static void insert(Connection connection) throws SQLException {
     try (var statement = connection.createStatement()) {
       statement.execute("INSERT INTO work VALUES ('row')");

@@ -54,6 +54,10 @@ final class Subjects {
             .rejectsWith(EXHAUSTED)
             .leaksOnlyHeld());
     addPool(all, AgroalClient.class, "io.agroal:agroal-pool", "2.3", PLAIN);
+    all.add(
+        new Subject(AgroalClient.Poolless.class, "io.agroal:agroal-pool")
+            .rejectsWith(PLAIN)
+            .full());
     addPool(
         all,
         DruidClient.class,

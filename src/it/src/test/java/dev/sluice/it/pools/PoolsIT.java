@@ -117,6 +117,10 @@ class PoolsIT {
       assertThat(jvm.call("suspend").text("rival")).contains("Sluice:", "pool:" + pool);
       assertThat(jvm.call("rollBack").text("after")).isEqualTo("ok");
       assertThat(database.number("SELECT COUNT(*) FROM work")).isEqualTo(4);
+      if (pool.equals("dbcp2")) {
+        assertThat(jvm.call("swapSlots").text("during")).isEqualTo("ok");
+        assertThat(jvm.text("third")).contains("Sluice:");
+      }
     }
   }
 
