@@ -65,7 +65,7 @@ public final class Resources {
   private final AtomicInteger waiting = new AtomicInteger();
   private final long mostWaiting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_WAITER;
   private volatile Settings settings;
-  private volatile long recentTime = -1;
+  private volatile long recentTime = Long.MIN_VALUE;
 
   public Resources(
       Settings settings, Clock clock, Alerts alerts, Supplier<DescriptorSource> descriptors) {
