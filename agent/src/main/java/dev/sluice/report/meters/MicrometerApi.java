@@ -2,6 +2,7 @@ package dev.sluice.report.meters;
 
 import dev.sluice.library.Member;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.List;
@@ -96,7 +97,11 @@ final class MicrometerApi {
   }
 
   boolean isClosed(Object registry) throws ReflectiveOperationException {
-    return (Boolean) isClosed.invoke(registry);
+    try {
+      return (Boolean) isClosed.invoke(registry);
+    } catch (InvocationTargetException broken) {
+      return true; // A mock, say. It must not keep the meters from the other registries.
+    }
   }
 
   /** Common tags are a filter too. */

@@ -38,7 +38,7 @@ record ResourceStatus(
         tally == null ? 0 : tally.calls());
   }
 
-  void write(JsonGenerator json, long now, boolean enforcing) throws IOException {
+  void write(JsonGenerator json, long now, boolean observing) throws IOException {
     Usage usage = resource.usage();
     json.writeStartObject();
     json.writeStringField("name", resource.name());
@@ -56,7 +56,7 @@ record ResourceStatus(
     json.writeNumberField("leaks", leaks);
     json.writeNumberField("deadlocks", usage.deadlocks());
     writeRejections(json, usage);
-    if (!enforcing) {
+    if (observing) {
       json.writeObjectFieldStart("observed");
       json.writeNumberField("neededLimit", Math.max(1, usage.peakActive()));
       json.writeNumberField("wouldHaveWaited", usage.unenforcedWaits());

@@ -3,9 +3,11 @@ package dev.sluice.report.status;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.sluice.descriptors.Budget;
+import dev.sluice.descriptors.Owners;
 import dev.sluice.report.meters.Tally;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
+import dev.sluice.settings.Mode;
 import dev.sluice.support.Faults;
 import dev.sluice.support.Lazy;
 import java.io.ByteArrayOutputStream;
@@ -83,7 +85,7 @@ public final class Status {
     json.writeNumberField("resourceCount", all.size());
     json.writeArrayFieldStart("resources");
     for (ResourceStatus entry : all.subList(0, Math.min(all.size(), MOST_RESOURCES))) {
-      entry.write(json, now, resources.isEnforcing());
+      entry.write(json, now, resources.settings().mode() == Mode.OBSERVE);
     }
     json.writeEndArray();
   }
@@ -128,7 +130,20 @@ public final class Status {
       json.writeEndObject();
     }
     json.writeEndArray();
+    writeClients(json);
     json.writeEndObject();
+  }
+
+  private void writeClients(JsonGenerator json) throws IOException {
+    json.writeArrayFieldStart("clients");
+    for (Owners.Group group : resources.owners().groups().stream().limit(MOST_OWNERS).toList()) {
+      json.writeStartObject();
+      json.writeStringField("kind", group.kind());
+      json.writeStringField("site", group.site());
+      json.writeNumberField("count", group.open());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
   }
 
   private void writeLibraries(JsonGenerator json) throws IOException {

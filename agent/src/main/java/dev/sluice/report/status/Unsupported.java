@@ -27,10 +27,6 @@ public final class Unsupported implements ClassFileTransformer {
           known("io.vertx.sqlclient.SqlClient", "Vert.x SQL client", CLIENT),
           known("io.grpc.ManagedChannel", "gRPC", CLIENT),
           known("org.asynchttpclient.AsyncHttpClient", "AsyncHttpClient", CLIENT),
-          known(
-              "org.apache.http.impl.nio.client.CloseableHttpAsyncClient",
-              "Apache HttpAsyncClient 4",
-              CLIENT),
           known("org.apache.commons.httpclient.HttpClient", "Commons HttpClient 3", CLIENT),
           known("com.linecorp.armeria.client.WebClient", "Armeria client", CLIENT),
           known("io.micronaut.http.client.netty.DefaultHttpClient", "Micronaut client", CLIENT),

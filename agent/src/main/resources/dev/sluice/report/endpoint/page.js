@@ -53,10 +53,10 @@ function remember(status) {
   histories = new Map(status.resources.map((resource) => {
     const samples = (histories.get(resource.name) ?? []).filter((sample) => sample.time > time - HISTORY_MS);
     const before = samples.at(-1);
-    const { active, waiting, limit, calls, waitSeconds } = resource;
+    const { active, waiting, calls, waitSeconds, holders } = resource;
     const admitted = before ? calls - before.calls : 0;
     const wait = admitted > 0 ? Math.max(0, waitSeconds - before.waitSeconds) / admitted : 0;
-    return [resource.name, [...samples, { time, active, waiting, limit, calls, waitSeconds, wait }]];
+    return [resource.name, [...samples, { time, active, waiting, calls, waitSeconds, wait, sites: holders.length }]];
   }));
 }
 
@@ -94,11 +94,10 @@ function setBadge(element, text, tone = "") {
   element.className = `badge ${tone}`;
 }
 
-function advice({ observed }) {
-  const needed = `Limit needed: ${number(observed.neededLimit)}.`;
-  return observed.wouldHaveWaited === 0
-    ? `${needed} No call would have waited.`
-    : `${needed} ${counted(observed.wouldHaveWaited, "call")} would have waited; see ${observed.setting}.`;
+function advice({ name, observed }) {
+  const where = name.startsWith("pool:") ? `the pool's size and ${observed.setting}` : observed.setting;
+  const waited = observed.wouldHaveWaited === 0 ? "No call" : counted(observed.wouldHaveWaited, "call");
+  return `Limit needed: ${number(observed.neededLimit)} (${where}). ${waited} would have waited so far.`;
 }
 
 function fillResource(card, resource) {
@@ -127,14 +126,17 @@ function fillResource(card, resource) {
   });
   $(".advice", card).hidden = !resource.observed;
   setText($(".advice", card), resource.observed ? advice(resource) : "");
-  fillHolders($(".holders", card), resource);
+  fillHolders($(".holders", card), resource, samples);
 }
 
-function fillHolders(table, { holders, holderSites }) {
+function fillHolders(box, { holders, holderSites }, samples) {
+  // Holders come and go by the second. Keeping room for the most seen lately keeps the page still.
+  const room = Math.max(...samples.map((sample) => sample.sites));
+  box.hidden = room === 0;
+  box.style.setProperty("--rows", room);
   const rows = holders.map((holder) => [holder.site, number(holder.count), duration(holder.oldestSeconds)]);
   if (holderSites > holders.length) rows.push([`and ${counted(holderSites - holders.length, "more site")}`, "", ""]);
-  table.hidden = rows.length === 0;
-  list(table.tBodies[0], "#holder", rows, ([site]) => site, (row, texts) => setCells(row, ...texts));
+  list($("tbody", box), "#holder", rows, ([site]) => site, (row, texts) => setCells(row, ...texts));
 }
 
 /** By what lasts and not by the moment's load, so that cards keep their places. */
@@ -156,7 +158,7 @@ function showResources({ resources, resourceCount }) {
 
 function showHeader(status) {
   const observing = status.mode === "observe";
-  setBadge($("#mode"), status.mode, observing ? "warn" : "good");
+  setBadge($("#mode"), status.mode, status.mode === "enforce" ? "good" : "warn");
   $("#mode").hidden = false;
   $("#observing").hidden = !observing;
   const age = (Date.parse(status.time) - Date.parse(status.started)) / 1000;
@@ -193,7 +195,7 @@ function showLeaks({ leaks, time }) {
   });
 }
 
-function showDescriptors({ open, limit, processLimit, outsideCalls, owners }) {
+function showDescriptors({ open, limit, processLimit, outsideCalls, owners, clients }) {
   setText($("#descriptor-limits"), `${number(open)} open; calls wait at ${number(limit)} of ${number(processLimit)}`);
   const unlisted = open - outsideCalls - sum(owners.map((owner) => owner.count));
   const rows = [
@@ -204,6 +206,10 @@ function showDescriptors({ open, limit, processLimit, outsideCalls, owners }) {
   list($("#owners"), "#owner", rows, (owner) => owner.name, (row, owner) => {
     setCells(row, owner.name, null, number(owner.count));
     Object.assign($("progress", row), { max: Math.max(1, open), value: owner.count });
+  });
+  $("#clients").hidden = clients.length === 0;
+  list($("#clients tbody"), "#client", clients, (group) => `${group.kind} ${group.site}`, (row, group) => {
+    setCells(row, group.site, counted(group.count, group.kind));
   });
 }
 

@@ -107,6 +107,22 @@ class RegistriesTest {
   }
 
   @Test
+  void closedAndBrokenRegistriesArePassedOver() {
+    MeterRegistry broken =
+        new SimpleMeterRegistry() {
+          @Override
+          public boolean isClosed() {
+            throw new IllegalStateException();
+          }
+        };
+    b.close();
+    List<MeterRegistry> all = List.of(a, b, broken);
+    all.forEach(registry -> registries.sight(registry, null));
+    settle();
+    assertThat(all).filteredOn(registry -> !registry.getMeters().isEmpty()).containsExactly(a);
+  }
+
+  @Test
   void aSeriesThatIsOverLeavesOnlyTheProcessMeters() {
     MeterRegistry composite = new CompositeMeterRegistry().add(a);
     registries.sight(composite, null);

@@ -58,6 +58,14 @@ class StatusTest {
   }
 
   @Test
+  void openClientsAreCountedByTheLineThatMadeThem() throws IOException {
+    List.of(clock, status).forEach(client -> resources.owners().add(client, "HTTP client"));
+    assertThat(values())
+        .containsEntry("/descriptors/clients/0/kind", "HTTP client")
+        .containsEntry("/descriptors/clients/0/count", "2");
+  }
+
+  @Test
   void ofManyResourcesThePoolsAndTheBusyAreListed() throws IOException {
     for (int origin = 0; origin < 1000; origin++) {
       resources.ticket(Kind.HTTP, "http://a" + origin + ":80").close();
@@ -78,6 +86,7 @@ class StatusTest {
     var ticket = resources.ticket(Kind.HTTP, ORIGIN);
     ticket.tryAdmit(Terms.DEFAULT);
     resources.noteLeak(ticket);
+    resources.owners().add(this, "client");
     String manual = Files.readString(Path.of("../docs/monitoring.md"), UTF_8);
     assertThat(values().keySet())
         .flatMap(pointer -> List.of(pointer.substring(1).split("/", -1)))
