@@ -192,6 +192,7 @@
       <id>full</id>
       <modules>
         <module>src/it-apps/spring-boot</module>
+        <module>src/it-apps/spring-boot-4</module>
         <module>src/bench</module>
       </modules>
     </profile>

@@ -19,12 +19,25 @@
     <it.agent>${project.basedir}/../../agent/target/sluice-agent.jar</it.agent>
     <it.full>false</it.full>
     <it.excludedTags>full</it.excludedTags>
-    <!-- The module of the fat jar that the tests run. Only "full" has one; the agent stands in. -->
+    <!-- The modules of the fat jars that the tests run. Only "full" has them; the agent stands in. -->
     <it.application>sluice-agent</it.application>
+    <it.secondApplication>sluice-agent</it.secondApplication>
   </properties>
 
   <dependencies>
     <!-- The harness. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.23.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
@@ -110,6 +123,12 @@
       <groupId>io.projectreactor.tools</groupId>
       <artifactId>blockhound</artifactId>
       <version>1.0.13.RELEASE</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -258,6 +277,7 @@
         <it.full>true</it.full>
         <it.excludedTags/>
         <it.application>sluice-it-spring-boot</it.application>
+        <it.secondApplication>sluice-it-spring-boot-4</it.secondApplication>
       </properties>
     </profile>
     <!-- Orders the reactor. A single test (-Dit.test) may run on the jar that was built last. -->
@@ -279,6 +299,19 @@
         <dependency>
           <groupId>dev.sluice</groupId>
           <artifactId>${it.application}</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>dev.sluice</groupId>
+          <artifactId>${it.secondApplication}</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <scope>test</scope>

@@ -16,7 +16,7 @@
   <description>A fat jar with two classic faults, which the integration tests run under the agent.</description>
 
   <properties>
-    <!-- The sources also build with -Dspring-boot.version=4.2.0. -->
+    <!-- The module spring-boot-4 builds the same sources on Spring Boot 4. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
