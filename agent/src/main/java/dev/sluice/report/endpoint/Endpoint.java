@@ -52,6 +52,7 @@ public final class Endpoint {
   /** Loads the rest on the endpoint's own thread. Requests wait in the backlog meanwhile. */
   public void start(Status status, Meters meters) {
     AgentThread.create("monitor", () -> server.serve(routes(status, meters))).start();
+    Runtime.getRuntime().addShutdownHook(AgentThread.create("exit", server::prepareForExit));
   }
 
   private Routes routes(Status status, Meters meters) {

@@ -12,6 +12,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,11 +33,13 @@ final class Server implements Closeable {
 
   private static final int BACKLOG = 128;
   private static final long BUSY_TICK_MILLIS = 100;
+  private static final long POLL_WHILE_EXITING = 10 * Clock.MILLISECOND;
 
   private final Clock clock;
   private final Selector selector;
   private final ServerSocketChannel listener;
   private final SelectionKey accepting;
+  private volatile boolean exiting;
 
   // Used by the serving thread only. Connections are in order of arrival.
   private final List<SelectionKey> connections = new ArrayList<>();
@@ -76,6 +79,15 @@ final class Server implements Closeable {
     closeQuietly(selector);
   }
 
+  /**
+   * An exiting JVM waits some 300 ms for any thread in native code, such as one in a selector. So
+   * from now on the server polls, and goes on answering for as long as the application winds down.
+   */
+  void prepareForExit() {
+    exiting = true;
+    selector.wakeup();
+  }
+
   @Override
   public void close() throws IOException {
     listener.close();
@@ -85,7 +97,11 @@ final class Server implements Closeable {
   private void turn(Function<String, ByteBuffer> routes) throws IOException {
     Thread.interrupted(); // A stray interrupt would keep the selector from ever waiting.
     boolean idle = connections.isEmpty() && spare != null;
-    selector.select(idle ? 0 : BUSY_TICK_MILLIS);
+    if (!exiting) {
+      selector.select(idle ? 0 : BUSY_TICK_MILLIS);
+    } else if (selector.selectNow() == 0) {
+      LockSupport.parkNanos(POLL_WHILE_EXITING);
+    }
     List<SelectionKey> ready = List.copyOf(selector.selectedKeys());
     selector.selectedKeys().clear();
     for (SelectionKey key : ready) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The clock stands still, so no client here is ever rescued by a deadline. */
 class ServerTest {
@@ -86,6 +87,16 @@ class ServerTest {
     String excess = "x".repeat(4 * Exchange.LONGEST_HEAD);
     assertThat(read(send("GET /" + excess))).startsWith("HTTP/1.1 431");
     assertThat(read(send("PUT /small HTTP/1.0\r\n\r\n" + excess))).startsWith("HTTP/1.1 405");
+  }
+
+  @Test
+  @Timeout(60)
+  void atExitTheThreadLeavesNativeCodeAndStillAnswers() throws Exception {
+    server.prepareForExit();
+    while (thread.getState() != Thread.State.TIMED_WAITING) {
+      Thread.sleep(1);
+    }
+    assertThat(read(send(SMALL_REQUEST))).endsWith("fine");
   }
 
   private Socket send(String text) throws IOException {
