@@ -9,6 +9,12 @@ public interface Recovery {
   /** For a library that cleans up after a collected handle by itself. */
   Recovery NONE = () -> {};
 
+  /**
+   * For a handle whose collection proves nothing, as it may have been closed unseen or have left
+   * something open that Sluice cannot close. The permit returns, and the alert is HELD.
+   */
+  Recovery UNPROVEN = () -> {};
+
   void reclaim() throws Exception;
 
   /** Whether reclaiming discards a transaction, and so is put off until a call needs the permit. */

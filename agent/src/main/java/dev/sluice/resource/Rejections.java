@@ -77,7 +77,11 @@ final class Rejections {
     String capacity =
         !own
             ? "the process's descriptor limit or sluice.descriptors.limit"
-            : resource.isAtPoolSize() ? "the pool's size" : policy.key("limit");
+            : resource.isAtPoolSize()
+                ? "the pool's size"
+                : resource.isAtServerCeiling()
+                    ? "the server's limit on connections"
+                    : policy.key("limit");
     return switch (refusal) {
       case CLOSED -> "";
       case QUEUE_FULL -> " Raise " + policy.key("queue") + " or " + capacity + ".";

@@ -3,6 +3,7 @@ package dev.sluice.resource;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
+import dev.sluice.gate.Refusal;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
@@ -172,6 +173,11 @@ public final class Resource {
     retarget();
   }
 
+  /** Words, counts and reports the refusal of a call that has waited outside the gate. */
+  public Rejection reject(Refusal refusal, long waitedNanos) {
+    return rejections.reject(refusal, gate, true, waitedNanos, false);
+  }
+
   /** Caps the limit at this process's share, from 0; {@link Policy#UNLIMITED} lifts the cap. */
   public synchronized void setFleetCeiling(int permits) {
     fleetCeiling = permits;
@@ -200,6 +206,10 @@ public final class Resource {
   @Override
   public String toString() {
     return name;
+  }
+
+  boolean isAtServerCeiling() {
+    return serverCeiling != Policy.UNLIMITED && serverCeiling == gate.limit();
   }
 
   Resources owner() {

@@ -95,6 +95,11 @@ public final class Ticket {
     permit = resource.gate().overdraw();
   }
 
+  /** Before admission: the call is going back in line, and its wait counts from that time. */
+  public void arrivedAt(long time) {
+    since = time;
+  }
+
   /** After admission: the application made the call there, and a client's thread took it up. */
   public void madeAt(CallSite origin) {
     site = origin;

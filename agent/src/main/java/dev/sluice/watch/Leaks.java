@@ -69,6 +69,11 @@ final class Leaks {
     }
     Resource resource = ticket.resource();
     backoff.foundSomething();
+    if (proof.recovery() == Recovery.UNPROVEN) {
+      giveUp(ticket);
+      return;
+    }
+    resources.noteLeak(ticket);
     boolean reclaim = mayReclaim(resource);
     try {
       resources.noteLeak(ticket);
@@ -97,6 +102,23 @@ final class Leaks {
   /** A reload can change the answer between the proof and the recovery. */
   private boolean mayReclaim(Resource resource) {
     return resources.isEnforcing() && resource.policy().reclaim();
+  }
+
+  private void giveUp(Ticket ticket) {
+    String message =
+        "had a permit out for "
+            + Clock.describe(resources.clock().now() - ticket.since())
+            + " to a connection that was dropped with no close() seen. Its permit is free; its"
+            + " session may still be open.";
+    resources
+        .alerts()
+        .raise(
+            Alert.Kind.HELD,
+            "dropped connections",
+            ticket.resource().name(),
+            ticket.site(),
+            () -> List.of(message));
+    ticket.succeed();
   }
 
   private boolean reclaimIfWanted(Proof proof) {
