@@ -54,8 +54,7 @@ final class Installation {
       if (type == null || !fits(module, root)) {
         return null;
       }
-      return Weaver.weave(
-          original, type.sites(), hook -> Objects.requireNonNull(hookNumbers.get(hook)));
+      return weaveAs(relativeName, original);
     } catch (Throwable fault) {
       // Half a library is worse than none: permits could be taken and never returned.
       hookNumbers.values().forEach(bridge::silence);
@@ -64,6 +63,15 @@ final class Installation {
       skip(root + relativeName + " could not be woven");
       return null;
     }
+  }
+
+  /** Applies the plan for a type to a class, whatever its name and with no check that it fits. */
+  byte[] weaveAs(String typeName, byte[] original) {
+    guarded = true;
+    return Weaver.weave(
+        original,
+        Objects.requireNonNull(plan.find(typeName)).sites(),
+        hook -> Objects.requireNonNull(hookNumbers.get(hook)));
   }
 
   /** Two entries where one copy of the library fits and another does not. */

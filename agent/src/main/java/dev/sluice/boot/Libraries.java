@@ -12,6 +12,7 @@ import dev.sluice.jdbc.Dbcp2;
 import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.Druid;
 import dev.sluice.jdbc.Hikari;
+import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.jdbc.TomcatJdbc;
 import dev.sluice.library.Library;
 import dev.sluice.report.meters.Micrometer;
@@ -32,6 +33,7 @@ final class Libraries {
     all.add(new Druid());
 
     all.addAll(List.of(Driver.values()));
+    all.add(new OtherDrivers());
 
     all.add(new JdkClient());
     all.add(new UrlConnection());

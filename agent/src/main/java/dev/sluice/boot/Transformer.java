@@ -1,5 +1,6 @@
 package dev.sluice.boot;
 
+import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.library.Library;
 import dev.sluice.support.Faults;
 import java.lang.instrument.ClassFileTransformer;
@@ -13,8 +14,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks out the classes to weave by name alone, at the cost of one hash look-up for every other
- * class. A name matches by its ending, so that a shaded copy of a library is found too.
+ * Picks out the classes to weave by name, at the cost of one hash look-up for every other class. A
+ * name matches by its ending, so that a shaded copy of a library is found too. Drivers of other
+ * names are left to the {@link DriverFinder}.
  */
 final class Transformer implements ClassFileTransformer {
   /** Agents that carry copies of the same libraries for their own traffic. */
@@ -32,10 +34,18 @@ final class Transformer implements ClassFileTransformer {
 
   private final Map<String, List<Candidate>> bySimpleName = new HashMap<>();
   private final Engine.Starter starter;
+  private final ClassLoader platform = ClassLoader.getPlatformClassLoader();
+
+  // Both are set before the transformer is installed, unless other drivers are disabled.
+  private @Nullable OtherDrivers otherDrivers;
+  private @Nullable DriverFinder drivers;
 
   Transformer(List<Library> libraries, Engine.Starter starter) {
     this.starter = starter;
     for (Library library : libraries) {
+      if (library instanceof OtherDrivers others) {
+        otherDrivers = others;
+      }
       for (String name : library.classes()) {
         bySimpleName.putIfAbsent(simpleName(name), new ArrayList<>());
         candidates(name).add(new Candidate(library, name));
@@ -45,10 +55,14 @@ final class Transformer implements ClassFileTransformer {
 
   /** Weaves what is loaded from now on, and what another agent or an AOT cache loaded earlier. */
   void install(Instrumentation instrumentation) {
+    if (otherDrivers != null) {
+      drivers = new DriverFinder(otherDrivers, starter, instrumentation);
+      otherDrivers.weaveWith(drivers);
+    }
     instrumentation.addTransformer(this, true);
     Map<Library, List<Class<?>>> loaded = new HashMap<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-      Library library = libraryOf(type.getName());
+      Library library = libraryOf(type);
       if (library != null && instrumentation.isModifiableClass(type)) {
         List<Class<?>> types = loaded.getOrDefault(library, new ArrayList<>());
         types.add(type);
@@ -73,37 +87,58 @@ final class Transformer implements ClassFileTransformer {
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] original) {
-    if (internalName == null || candidates(internalName).isEmpty() || isAgents(loader)) {
+    if (internalName == null) {
       return null;
     }
-    String name = internalName.replace('/', '.');
     try {
-      for (Candidate candidate : candidates(name)) {
-        String root = rootOf(name, candidate);
-        byte[] woven =
-            root == null
-                ? null
-                : starter
-                    .engine()
-                    .installation(candidate.library)
-                    .weave(module, root, candidate.relativeName, original);
-        if (woven != null) {
-          return woven;
-        }
+      byte[] woven =
+          candidates(internalName).isEmpty() || isAgents(loader)
+              ? null
+              : weaveByName(module, internalName.replace('/', '.'), original);
+      if (woven == null
+          && drivers != null
+          && mayHoldDrivers(loader)
+          && drivers.wants(redefined, original)) {
+        String name = internalName.replace('/', '.');
+        return isAgents(loader) || isAgents(name) ? null : drivers.weave(name, redefined, original);
       }
+      return woven;
     } catch (Throwable fault) {
       Faults.report(fault); // The JVM would drop it silently.
+      return null;
+    }
+  }
+
+  private byte @Nullable [] weaveByName(Module module, String name, byte[] original) {
+    for (Candidate candidate : candidates(name)) {
+      String root = rootOf(name, candidate);
+      byte[] woven =
+          root == null
+              ? null
+              : starter
+                  .engine()
+                  .installation(candidate.library)
+                  .weave(module, root, candidate.relativeName, original);
+      if (woven != null) {
+        return woven;
+      }
     }
     return null;
   }
 
-  private @Nullable Library libraryOf(String name) {
-    for (Candidate candidate : candidates(name)) {
-      if (rootOf(name, candidate) != null) {
+  private @Nullable Library libraryOf(Class<?> loaded) {
+    for (Candidate candidate : candidates(loaded.getName())) {
+      if (rootOf(loaded.getName(), candidate) != null) {
         return candidate.library;
       }
     }
-    return null;
+    return mayHoldDrivers(loaded.getClassLoader()) && DriverFinder.isDriver(loaded)
+        ? otherDrivers
+        : null;
+  }
+
+  private boolean mayHoldDrivers(@Nullable ClassLoader loader) {
+    return loader != null && loader != platform && loader != Transformer.class.getClassLoader();
   }
 
   private List<Candidate> candidates(String name) {
@@ -111,27 +146,23 @@ final class Transformer implements ClassFileTransformer {
   }
 
   private static @Nullable String rootOf(String name, Candidate candidate) {
-    if (!name.endsWith("." + candidate.relativeName)) {
-      return null;
-    }
-    for (String agent : OTHER_AGENTS) {
-      if (name.startsWith(agent)) {
-        return null;
-      }
-    }
-    return name.substring(0, name.length() - candidate.relativeName.length());
+    return name.endsWith("." + candidate.relativeName) && !isAgents(name)
+        ? name.substring(0, name.length() - candidate.relativeName.length())
+        : null;
   }
 
   private static boolean isAgents(@Nullable ClassLoader loader) {
-    if (loader == null) {
-      return false;
-    }
+    return loader != null
+        && (loader == Transformer.class.getClassLoader() || isAgents(loader.getClass().getName()));
+  }
+
+  private static boolean isAgents(String className) {
     for (String agent : OTHER_AGENTS) {
-      if (loader.getClass().getName().startsWith(agent)) {
+      if (className.startsWith(agent)) {
         return true;
       }
     }
-    return loader == Transformer.class.getClassLoader();
+    return false;
   }
 
   private static String simpleName(String name) {

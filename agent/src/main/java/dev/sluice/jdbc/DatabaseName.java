@@ -1,8 +1,7 @@
 package dev.sluice.jdbc;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,59 +13,91 @@ import org.jspecify.annotations.Nullable;
  * taken only if it has the expected shape, and otherwise the name is the scheme alone.
  */
 final class DatabaseName {
-  private static final int LONGEST_URL = 4096;
-  private static final Pattern SCHEME = Pattern.compile("jdbc:[a-z0-9+_-]{1,32}+");
+  private static final int LONGEST_URL = 16_384;
+  private static final Pattern SCHEME =
+      Pattern.compile("jdbc:[a-z0-9+_-]{1,32}+(?=:|$)", Pattern.CASE_INSENSITIVE);
   private static final Pattern NETWORKED =
       Pattern.compile(
-          "((?::[a-z-]{1,32}+)?)://([^/?;]*+)(?:/([^?;]*+))?([?;].*+)?", Pattern.DOTALL);
+          "((?::[A-Za-z0-9_-]{1,32}+){0,3}+)://((?:\\([^()]*+\\)|[^/?;])*+)"
+              + "(?:/([^?;]*+))?([?;].*+)?",
+          Pattern.DOTALL);
   private static final Pattern EMBEDDED =
       Pattern.compile(
-          ":((?:mem:|file:)?+(?:[A-Za-z]:)?+[\\w./~\\\\ -]{1,200}+)(?:[?;].*+)?", Pattern.DOTALL);
-  private static final Pattern HOST =
-      Pattern.compile("([\\w.-]{1,253}+|\\[[0-9A-Fa-f:.]{2,45}+])(?::(\\d{1,5}+))?");
-  private static final Pattern DATABASE = Pattern.compile("(?:mem:|file:)?+[\\w$./~-]{0,200}+");
+          ":((?:mem:|memory:|file:|res:|resource:|classpath:|directory:|:resource:)?+"
+              + "(?::memory:|(?:[A-Za-z]:)?+[\\p{L}\\p{M}\\p{N}_$./~\\\\ -]{0,400}+))([?;].*+)?",
+          Pattern.DOTALL);
+
+  /** Db2 and Informix start their options with a colon. */
+  private static final Pattern DATABASE =
+      Pattern.compile(
+          "((?:mem:|memory:|file:)?+(?:[A-Za-z]:(?=/))?+[\\p{L}\\p{M}\\p{N}_$./~% -]{0,200}+)"
+              + "(?::\\w++=.*+)?",
+          Pattern.DOTALL);
 
   private DatabaseName() {}
 
   /** With a default port of 0, a host that has no port is shown without one. */
   static String of(String url, int defaultPort) {
+    return of(url, defaultPort, Map.of());
+  }
+
+  /** SQL Server's driver also takes the address from the properties that come with the URL. */
+  static String of(String url, int defaultPort, Map<?, ?> properties) {
+    String scheme = scheme(url);
+    if (url.length() > LONGEST_URL || !url.regionMatches(true, 0, scheme, 0, scheme.length())) {
+      return scheme;
+    }
+    String rest = url.substring(scheme.length());
+    String address =
+        switch (scheme) {
+          case "jdbc:sqlserver" -> SqlServerUrl.address(rest, defaultPort, properties);
+          case "jdbc:oracle" -> OracleUrl.address(rest, defaultPort);
+          case "jdbc:mysql+srv" -> address(rest, 0); // The ports come from DNS.
+          default -> address(rest, defaultPort);
+        };
+    return address == null ? scheme : scheme + address;
+  }
+
+  /** Such as {@code jdbc:postgresql}. */
+  static String scheme(String url) {
     Matcher scheme = SCHEME.matcher(url);
-    if (!scheme.lookingAt()) {
-      return "jdbc:unknown";
-    }
-    String rest = url.length() > LONGEST_URL ? "" : url.substring(scheme.end());
-    Matcher embedded = EMBEDDED.matcher(rest);
+    return scheme.lookingAt() ? scheme.group().toLowerCase(Locale.ROOT) : "jdbc:unknown";
+  }
+
+  /** Joins checked hosts to a database, which is left out unless it looks like a name. */
+  static String address(String hosts, String database) {
+    Matcher name = DATABASE.matcher(database);
+    return "://" + hosts + (name.matches() && !name.group(1).isEmpty() ? "/" + name.group(1) : "");
+  }
+
+  private static @Nullable String address(String rest, int defaultPort) {
     Matcher networked = NETWORKED.matcher(rest);
-    String address = null;
     if (networked.matches()) {
-      address = address(networked, defaultPort);
-    } else if (!rest.startsWith("://") && embedded.matches()) {
-      address = ":" + embedded.group(1);
+      return address(networked, defaultPort);
     }
-    return address == null ? scheme.group() : scheme.group() + address;
+    Matcher embedded = EMBEDDED.matcher(rest);
+    return embedded.matches() && !embedded.group(1).isEmpty() && !endsPassword(embedded.group(2))
+        ? ":" + embedded.group(1)
+        : null;
   }
 
   private static @Nullable String address(Matcher url, int defaultPort) {
+    String authority = url.group(2);
     String database = url.group(3) == null ? "" : url.group(3);
     String options = url.group(4) == null ? "" : url.group(4);
-    // In "//app:123?x@host" what looks like a port is the start of a password.
-    int at = options.indexOf('@');
-    boolean cutThroughPassword = at >= 0 && options.lastIndexOf('=', at) < 0;
-    if (cutThroughPassword || !DATABASE.matcher(database).matches()) {
+    if (database.contains("@")
+        || endsPassword(options)
+        || (authority.contains("@") && options.contains("@"))) {
       return null;
     }
-    List<String> hosts = new ArrayList<>();
-    for (String text : url.group(2).split(",", -1)) {
-      Matcher host = HOST.matcher(text);
-      if (!host.matches()) {
-        return null;
-      }
-      String port = host.group(2) != null ? host.group(2) : String.valueOf(defaultPort);
-      hosts.add(host.group(1).toLowerCase(Locale.ROOT) + (port.equals("0") ? "" : ":" + port));
-    }
-    return url.group(1)
-        + "://"
-        + String.join(",", hosts)
-        + (database.isEmpty() ? "" : "/" + database);
+    String hosts = Hosts.of(authority.isEmpty() ? "localhost" : authority, defaultPort);
+    return hosts == null ? null : url.group(1) + address(hosts, database);
+  }
+
+  /** In {@code //app:123?x@host}, what looks like a port is the start of a password. */
+  private static boolean endsPassword(@Nullable String options) {
+    return options != null
+        && options.contains("@")
+        && options.lastIndexOf('=', options.indexOf('@')) < 0;
   }
 }

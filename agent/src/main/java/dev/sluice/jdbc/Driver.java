@@ -1,53 +1,18 @@
 package dev.sluice.jdbc;
 
-import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
-import dev.sluice.library.Member;
 import dev.sluice.library.Plan;
-import dev.sluice.resource.Recovery;
 import dev.sluice.resource.Resources;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** The drivers whose unpooled connections are guarded. */
+/**
+ * The drivers that Sluice knows by name. This table is loaded at start-up, so it holds only data;
+ * {@link DriverHooks} has the code. {@link OtherDrivers} guards the rest.
+ */
 public enum Driver implements Library {
-  H2("h2", "org.", 0, "h2.jdbc.JdbcConnection", "h2.Driver", "h2.jdbcx.JdbcDataSource") {
-    @Override
-    void plan(Plan plan, DriverGuard guard) {
-      Member.Method url = Member.method("getURL", 0);
-      plan.type("h2.Driver").around(connectByUrl(guard), CONNECT);
-      plan.optionalType("h2.jdbcx.JdbcDataSource")
-          .needs("getURL")
-          .around((source, arguments) -> connect(guard, url.call(source)), "getConnection");
-      // Its abort() does nothing, so that frees no permit.
-      plan.type(connectionClass()).needs("session").around(guard::close, "close");
-    }
+  H2("h2", "org.", 0, "h2.jdbc.JdbcConnection", "h2.Driver", "h2.jdbcx.JdbcDataSource"),
 
-    /** A dropped connection's session stays open, with its locks, until H2's next connect. */
-    @Override
-    Recovery recovery(Object connection) {
-      Object session = H2Members.SESSION.get(connection);
-      return new Recovery() {
-        @Override
-        public void reclaim() throws Exception {
-          H2Members.CLOSE.call(session);
-        }
-
-        @Override
-        public boolean isDestructive() {
-          return true;
-        }
-      };
-    }
-  },
-
-  POSTGRESQL("postgresql", "org.", 5432, "postgresql.jdbc.PgConnection", "postgresql.Driver") {
-    @Override
-    void plan(Plan plan, DriverGuard guard) {
-      plan.type("postgresql.Driver").around(connectByUrl(guard), CONNECT);
-      plan.type(connectionClass()).around(guard::close, "close", "abort");
-    }
-  },
+  POSTGRESQL("postgresql", "org.", 5432, "postgresql.jdbc.PgConnection", "postgresql.Driver"),
 
   MARIADB(
       "mariadb",
@@ -55,32 +20,37 @@ public enum Driver implements Library {
       3306,
       "mariadb.jdbc.Connection",
       "mariadb.jdbc.Driver",
-      "mariadb.jdbc.NonRegisteringDriver") {
-    @Override
-    void plan(Plan plan, DriverGuard guard) {
-      Member.Method url = Member.method("initialUrl", 0);
-      // The driver and the data source meet in this method, which later versions have moved.
-      Hook.Around connect =
-          (driver, arguments) ->
-              arguments[0] == null ? null : connect(guard, url.call(arguments[0]));
-      plan.type("mariadb.jdbc.Configuration").needs("initialUrl");
-      plan.type("mariadb.jdbc.Driver").around(connect, "?connect(*/Configuration;)*");
-      plan.optionalType("mariadb.jdbc.NonRegisteringDriver")
-          .around(connect, "?connect(*/Configuration;)*");
-      plan.type(connectionClass()).around(guard::close, "close", "abort");
-    }
-  },
+      "mariadb.jdbc.NonRegisteringDriver",
+      "mariadb.jdbc.pool.Pool"),
 
   MYSQL(
-      "mysql", "com.", 3306, "mysql.cj.jdbc.ConnectionImpl", "mysql.cj.jdbc.NonRegisteringDriver") {
-    @Override
-    void plan(Plan plan, DriverGuard guard) {
-      plan.type("mysql.cj.jdbc.NonRegisteringDriver").around(connectByUrl(guard), CONNECT);
-      plan.type(connectionClass()).around(guard::close, "close", "abort");
-    }
-  };
+      "mysql",
+      "com.",
+      3306,
+      "mysql.cj.jdbc.ConnectionImpl",
+      "mysql.cj.jdbc.NonRegisteringDriver",
+      "mysql.cj.jdbc.ha.MultiHostConnectionProxy",
+      "mysql.cj.jdbc.ha.MultiHostMySQLConnection",
+      "mysql.cj.jdbc.ha.LoadBalancedMySQLConnection",
+      "mysql.cj.jdbc.ha.ReplicationMySQLConnection"),
 
-  private static final String CONNECT = "connect(Ljava/lang/String;Ljava/util/Properties;)*";
+  SQLSERVER(
+      "sqlserver",
+      "com.microsoft.",
+      1433,
+      "sqlserver.jdbc.SQLServerConnection",
+      "sqlserver.jdbc.SQLServerDriver",
+      "sqlserver.jdbc.SQLServerDataSource"),
+
+  ORACLE(
+      "oracle",
+      "oracle.",
+      1521,
+      "jdbc.driver.PhysicalConnection",
+      "jdbc.driver.OracleDriver",
+      "jdbc.driver.T4CConnection"),
+
+  SQLITE("sqlite", "org.", 0, "sqlite.SQLiteConnection", "sqlite.JDBC");
 
   private final String scheme;
   private final String root;
@@ -89,19 +59,12 @@ public enum Driver implements Library {
   @SuppressWarnings("ImmutableEnumChecker") // List.of gives an immutable list.
   private final List<String> classes;
 
-  /** The first class is the driver's connection. */
+  /** The first class is the driver's connection, and the second its {@code java.sql.Driver}. */
   Driver(String scheme, String root, int defaultPort, String... classes) {
     this.scheme = scheme;
     this.root = root;
     this.defaultPort = defaultPort;
     this.classes = List.of(classes);
-  }
-
-  abstract void plan(Plan plan, DriverGuard guard);
-
-  /** Most drivers close a collected connection's socket themselves, which rolls back. */
-  Recovery recovery(Object connection) {
-    return Recovery.NONE;
   }
 
   @Override
@@ -121,33 +84,25 @@ public enum Driver implements Library {
 
   @Override
   public void plan(Plan plan, Resources resources) {
-    plan(plan, new DriverGuard(resources, this::recoveryIfFollowed));
+    new DriverHooks(this, resources).plan(plan);
+  }
+
+  int defaultPort() {
+    return defaultPort;
   }
 
   String connectionClass() {
     return classes.get(0);
   }
 
-  Hook.Around connectByUrl(DriverGuard guard) {
-    return (driver, arguments) -> connect(guard, arguments[0]);
+  String driverClass() {
+    return classes.get(1);
   }
 
   /** A driver is also asked about other drivers' URLs, and answers null. */
-  Hook.@Nullable Exit connect(DriverGuard guard, @Nullable Object url) {
-    return url instanceof String text && text.startsWith("jdbc:" + scheme)
-        ? guard.connect(text, defaultPort)
-        : null;
-  }
-
-  /** Any other class, such as a multi-host proxy, has a close() that no hook sees. */
-  private @Nullable Recovery recoveryIfFollowed(Object connection) {
-    return connection.getClass().getName().endsWith(connectionClass())
-        ? recovery(connection)
-        : null;
-  }
-
-  private static final class H2Members {
-    static final Member.Field SESSION = Member.field("session");
-    static final Member.Method CLOSE = Member.method("close", 0);
+  boolean accepts(String url) {
+    String start = "jdbc:" + scheme;
+    return url.regionMatches(true, 0, start, 0, start.length())
+        && (url.startsWith(":", start.length()) || url.startsWith("+", start.length()));
   }
 }

@@ -1,84 +1,79 @@
 package dev.sluice.jdbc;
 
 import dev.sluice.library.Hook;
-import dev.sluice.library.Raise;
-import dev.sluice.resource.Caller;
 import dev.sluice.resource.Recovery;
-import dev.sluice.resource.Rejection;
 import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
 import dev.sluice.resource.Ticket;
-import dev.sluice.settings.Kind;
 import dev.sluice.support.IdentityTable;
-import java.sql.SQLTransientConnectionException;
-import java.util.function.Function;
+import java.sql.SQLException;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** A ticket for each unpooled connection, from connect to close. */
 final class DriverGuard {
-  /** "The client could not establish the connection". */
-  private static final String CANNOT_CONNECT = "08001";
+  /** What differs from one driver to the next. */
+  interface Traits {
+    /** Whether the server refused only because it has too many connections. */
+    boolean isServerFull(SQLException error);
+
+    /** Calls {@link #follow} if the connection's close will be seen, and says whether it did. */
+    boolean opened(Object connection, Ticket ticket);
+  }
+
+  /** Selects {@link java.sql.Driver#connect}, whatever class it is declared to return. */
+  static final String CONNECT = "connect(Ljava/lang/String;Ljava/util/Properties;)*";
 
   private final Resources resources;
-  private final Function<Object, @Nullable Recovery> recoveryOf;
+  private final Traits traits;
   private final IdentityTable<Ticket> tickets = new IdentityTable<>();
+  private final IdentityTable<ServerLimit> servers = new IdentityTable<>();
 
-  /** Where {@code recoveryOf} gives null, the connection is one that cannot be followed. */
-  DriverGuard(Resources resources, Function<Object, @Nullable Recovery> recoveryOf) {
+  DriverGuard(Resources resources, Traits traits) {
     this.resources = resources;
-    this.recoveryOf = recoveryOf;
+    this.traits = traits;
   }
 
-  /** For a method that opens a connection. Only the outermost on a thread takes a permit. */
-  Hook.@Nullable Exit connect(String url, int defaultPort) {
-    Caller caller = Caller.current();
-    if (caller.isConnecting()) {
-      return null;
+  /**
+   * Waits for a permit, for a method that opens a connection and {@link Connect#isOwn}.
+   *
+   * @param again calls that method once more, with the same arguments
+   */
+  Connect connect(String name, Callable<@Nullable Object> again) {
+    return new Connect(resources, traits, servers, name, again).begin();
+  }
+
+  /** The ticket lasts until the connection is closed or collected. */
+  void follow(Object connection, Ticket ticket, Recovery recovery) {
+    Ticket earlier = tickets.remove(connection);
+    if (earlier != null) {
+      earlier.close(); // The driver has handed out the same object again.
     }
-    Ticket ticket = resources.ticket(Kind.JDBC, DatabaseName.of(url, defaultPort));
-    admit(ticket);
-    caller.beginConnect();
-    return (connection, thrown) -> {
-      caller.endConnect();
-      if (connection == null) {
-        ticket.fail();
-      } else {
-        track(connection, ticket);
-      }
-      return connection;
-    };
+    tickets.put(connection, ticket);
+    ticket.watch(connection, recovery);
   }
 
-  /** For a method that closes a connection, which may be one that took no permit. */
+  /**
+   * For a method that closes a connection, which may be one that took no permit. The ticket is
+   * detached now, as a pool may lend the same object again before the method ends.
+   */
   Hook.@Nullable Exit close(Object connection, @Nullable Object[] arguments) {
-    Ticket ticket = tickets.remove(connection);
+    Ticket ticket = detach(connection);
     return ticket == null ? null : Hook.Exit.always(ticket::giveBack);
   }
 
-  private static void admit(Ticket ticket) {
-    try {
-      ticket.admit(Terms.DEFAULT);
-    } catch (Rejection rejection) {
-      throw new Raise(new SQLTransientConnectionException(rejection.getMessage(), CANNOT_CONNECT));
-    } catch (InterruptedException e) {
-      throw Interruptions.raise(ticket, e);
+  /** A driver closes a broken connection itself, and code that asks first never calls close(). */
+  void askedIfClosed(Object connection, @Nullable Object answer) {
+    Ticket ticket = Boolean.TRUE.equals(answer) ? detach(connection) : null;
+    if (ticket != null) {
+      ticket.close();
     }
   }
 
-  private void track(Object connection, Ticket ticket) {
-    boolean tracked = false;
-    try {
-      ticket.connected();
-      Recovery recovery = recoveryOf.apply(connection);
-      if (recovery != null) {
-        tickets.put(connection, ticket);
-        ticket.watch(connection, recovery);
-        tracked = true;
-      }
-    } finally {
-      if (!tracked) {
-        ticket.succeed();
-      }
-    }
+  @Nullable Ticket detach(Object connection) {
+    return tickets.remove(connection);
+  }
+
+  boolean isFollowed(Object connection) {
+    return tickets.get(connection) != null;
   }
 }

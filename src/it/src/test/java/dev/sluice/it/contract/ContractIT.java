@@ -39,8 +39,9 @@ class ContractIT {
   @MethodSource("subjects")
   void keepsTheContract(Subject subject) throws Exception {
     this.subject = subject;
-    boolean jdbc = JdbcClient.class.isAssignableFrom(subject.client);
-    try (Database database = jdbc ? subject.database.call() : null;
+    boolean server =
+        JdbcClient.class.isAssignableFrom(subject.client) && subject.embeddedUrl == null;
+    try (Database database = server ? subject.database.call() : null;
         Origin origin = Origin.http();
         Jvm jvm = fork(database).start()) {
       this.origin = origin;
@@ -68,13 +69,15 @@ class ContractIT {
             : Fork.launching(Client.class.getName())
                 .classPath(Shading.jar(subject.relocated, libraries));
     fork.args(subject.client.getName()).expectingLeaks();
-    String kind = database == null ? "http" : "jdbc";
+    String kind = JdbcClient.class.isAssignableFrom(subject.client) ? "jdbc" : "http";
     fork.settings(kind + ".limit=" + LIMIT, kind + ".queue=" + QUEUE);
     if (!subject.leaksProven) {
       fork.settings(kind + ".leak.warn-after=500ms");
     }
     if (database != null) {
       fork.libraries(database.driver()).options("-Ddatabase=" + database.url());
+    } else if (subject.embeddedUrl != null) {
+      fork.options("-Ddatabase=" + subject.embeddedUrl);
     }
     return fork;
   }

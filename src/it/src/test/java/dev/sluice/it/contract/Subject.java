@@ -11,6 +11,7 @@ final class Subject {
   final List<String> libraries;
   String rejection;
   Callable<Database> database = Database::h2;
+  String embeddedUrl;
   boolean leaksProven = true;
   boolean fullOnly;
   List<String> relocated = List.of();
@@ -30,6 +31,12 @@ final class Subject {
   /** A leak cannot be proven, so it is reported as HELD and left alone. */
   Subject leaksOnlyHeld() {
     leaksProven = false;
+    return this;
+  }
+
+  /** For a driver whose database runs inside the program. */
+  Subject embedded(String url) {
+    embeddedUrl = url;
     return this;
   }
 

@@ -24,6 +24,7 @@ import app.contract.ReactorClient;
 import app.contract.TomcatDbcpClient;
 import app.contract.TomcatJdbcClient;
 import app.contract.UrlConnectionClient;
+import dev.sluice.it.harness.Database;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -70,6 +71,17 @@ final class Subjects {
 
     // Drivers
     all.add(new Subject(DriverClient.class).rejectsWith(TRANSIENT));
+    all.add(new Subject(DriverClient.class).rejectsWith(TRANSIENT).on(Database::postgres).full());
+    all.add(new Subject(DriverClient.class).rejectsWith(TRANSIENT).on(Database::mariadb).full());
+    all.add(
+        new Subject(DriverClient.class, "org.xerial:sqlite-jdbc:3.50.3.0")
+            .rejectsWith(TRANSIENT)
+            .embedded("jdbc:sqlite:shop.db"));
+    all.add(
+        new Subject(DriverClient.class, "org.hsqldb:hsqldb:2.7.4")
+            .rejectsWith(TRANSIENT)
+            .embedded("jdbc:hsqldb:mem:shop;sql.syntax_pgs=true")
+            .leaksOnlyHeld());
 
     // The JDK's HTTP clients
     all.add(new Subject(JdkClient.class).rejectsWith(HTTP_TIMEOUT));

@@ -1,0 +1,183 @@
+package dev.sluice.it.jdbc;
+
+import static app.jdbc.Connections.DRIVER_MANAGER;
+import static dev.sluice.it.harness.Database.PASSWORD;
+import static dev.sluice.it.harness.Database.USER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.jdbc.Connections;
+import app.jdbc.UnpooledShop;
+import dev.sluice.it.harness.Database;
+import dev.sluice.it.harness.Fork;
+import dev.sluice.it.harness.Full;
+import dev.sluice.it.harness.Jvm;
+import dev.sluice.it.harness.Wait;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Multi-host URLs, a driver's own pool, and servers that have too many connections. */
+@Full
+class ServerDriversIT {
+  private static final String CONNECTOR_J = "com.mysql:mysql-connector-j";
+  private static final String MAX_CONNECTIONS = "max_connections=10";
+  private static final int TASKS = 60;
+
+  private static Database maria;
+  private static String host;
+  private static String options;
+
+  @BeforeAll
+  static void startMariaDb() throws Exception {
+    maria = Database.mariadb(MAX_CONNECTIONS);
+    host = maria.url().split("/", -1)[2];
+    options = "/shop?user=" + USER + "&password=" + PASSWORD;
+  }
+
+  @AfterAll
+  static void stopMariaDb() throws SQLException {
+    maria.close();
+  }
+
+  @Test
+  void connectorJFollowsMultiHostProxiesAndHidesPasswordsInHosts() throws Exception {
+    String hosts = host + "," + host;
+    try (Jvm jvm = OnePermit.fork(CONNECTOR_J).expectingLeaks().start()) {
+      for (String scheme : List.of("mysql", "mysql:loadbalance", "mysql:replication")) {
+        String start = "jdbc:" + scheme + "://" + hosts;
+        new OnePermit(jvm, start + options, start + "/shop")
+            .assertLastsUntil("close", "abort", "statement");
+      }
+      String keys = "host=%s,port=%s,user=%s,password=%s";
+      keys = keys.formatted(host.split(":", -1)[0], host.split(":", -1)[1], USER, PASSWORD);
+      for (String part :
+          List.of(
+              USER + ":" + PASSWORD + "@" + host,
+              "(" + keys + ")",
+              "address=(" + keys.replace(",", ")(") + ")")) {
+        new OnePermit(jvm, "jdbc:mysql://" + part + "/shop", "jdbc:mysql://" + host + "/shop")
+            .assertLastsUntil("close");
+      }
+      assertThat(jvm.alerts("LEAK")).isEmpty();
+
+      String start = "jdbc:mysql://" + hosts;
+      OnePermit failover = new OnePermit(jvm, start + options, start + "/shop");
+      failover.take();
+      jvm.call("drop");
+      failover.awaitAndTake();
+      assertThat(jvm.awaitAlert("LEAK").resource()).isEqualTo(failover.name());
+      assertThat(jvm.stderr()).doesNotContain(USER, PASSWORD);
+    }
+  }
+
+  @Test
+  void mariaDbFailoverAndPoolTakeOnePermitForEachUse() throws Exception {
+    try (Jvm jvm = OnePermit.fork(maria.driver()).start()) {
+      for (String mode : List.of("sequential", "replication")) {
+        String start = "jdbc:mariadb:" + mode + "://" + host + "," + host;
+        new OnePermit(jvm, start + options, start + "/shop").assertLastsUntil("close", "abort");
+      }
+      String name = "jdbc:mariadb://" + host + "/shop";
+      OnePermit pool = new OnePermit(jvm, maria.url() + "&pool=true&maxPoolSize=2", name);
+      pool.assertLastsUntil("close", "statement", "close", "abort");
+      pool.through("org.mariadb.jdbc.MariaDbPoolDataSource").assertLastsUntil("close");
+
+      OnePermit plain = new OnePermit(jvm, maria.url(), name);
+      plain.take();
+      jvm.call("execute", "KILL CONNECTION_ID()").call("execute", "SELECT 1");
+      assertThat(jvm.call("end", "ask").text("closed")).isEqualTo("true");
+      plain.take();
+    }
+  }
+
+  @Test
+  void aFullMariaDbQueuesTheConnectsOfBothDrivers() throws Exception {
+    String mysql = maria.url().replace("jdbc:mariadb:", "jdbc:mysql:");
+    assertBurstDrains(maria, maria.driver(), maria.url());
+    assertBurstDrains(maria, CONNECTOR_J, mysql);
+
+    Wait.until("the burst's sessions to end", () -> maria.sessions() == 0);
+    try (Connection root = DriverManager.getConnection("jdbc:mariadb://" + host + "?user=root");
+        Jvm jvm = queueing(maria).start()) {
+      String aborted = "SHOW GLOBAL STATUS LIKE 'Aborted_connects'";
+      long before = status(root, aborted);
+      jvm.call("open", DRIVER_MANAGER, maria.url().replace(PASSWORD, "wrong"));
+      assertThat(jvm.text("open")).contains("Access denied").doesNotContain("Sluice");
+      Wait.until("the refusal to be counted", () -> status(root, aborted) > before);
+      assertThat(status(root, aborted)).isEqualTo(before + 1);
+
+      assertFailsWhileOthersFillIt(maria, 9, jvm, "Too many connections");
+      assertThat(status(root, aborted) - before).as("refused attempts").isLessThan(15);
+    }
+  }
+
+  @Test
+  void aFullPostgreSqlQueuesConnects() throws Exception {
+    try (Database postgres = Database.postgres(MAX_CONNECTIONS)) {
+      assertBurstDrains(postgres, postgres.driver(), postgres.url());
+      Wait.until("the burst's sessions to end", () -> postgres.sessions() == 0);
+      try (Jvm jvm = queueing(postgres).start()) {
+        // Three slots are kept for superusers.
+        assertFailsWhileOthersFillIt(postgres, 7, jvm, "FATAL");
+      }
+    }
+  }
+
+  private static void assertBurstDrains(Database database, String driver, String url)
+      throws Exception {
+    ShopTables.createIn(database);
+    try (Jvm shop = Fork.of(UnpooledShop.class).libraries(driver).start()) {
+      shop.call("use", DRIVER_MANAGER, url).call("burst", TASKS, 1, 100);
+      assertThat(shop.number("ok")).as(shop.text("failure")).isEqualTo(TASKS);
+    }
+  }
+
+  private static Fork queueing(Database database) {
+    return Fork.of(Connections.class).libraries(database.driver()).settings("jdbc.max-wait=1s");
+  }
+
+  private static void assertFailsWhileOthersFillIt(
+      Database database, int slots, Jvm jvm, String error) throws SQLException {
+    List<Connection> others = new ArrayList<>();
+    try {
+      // By count, since a refusal may only mean that an earlier session has not ended yet.
+      Wait.until(
+          "the server to be full",
+          () -> {
+            try {
+              others.add(DriverManager.getConnection(database.url()));
+            } catch (SQLException notYet) {
+              return false;
+            }
+            return others.size() == slots;
+          });
+      long start = System.nanoTime();
+      jvm.call("open", DRIVER_MANAGER, database.url());
+      assertThat(System.nanoTime() - start).isGreaterThan(1_000_000_000);
+      assertThat(jvm.text("open"))
+          .startsWith("java.sql.SQLTransientConnectionException: Sluice:")
+          .contains("the server's limit on connections")
+          .doesNotContain(error);
+      assertThat(jvm.text("cause")).contains(error);
+    } finally {
+      for (Connection connection : others) {
+        connection.close();
+      }
+    }
+    jvm.await(
+        "a connect once there is room",
+        () -> jvm.call("open", DRIVER_MANAGER, database.url()).text("open").equals("ok"));
+  }
+
+  private static long status(Connection root, String query) throws SQLException {
+    try (var rows = root.createStatement().executeQuery(query)) {
+      rows.next();
+      return rows.getLong(2);
+    }
+  }
+}
