@@ -6,6 +6,7 @@ import dev.sluice.library.Library;
 import dev.sluice.library.Member;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
+import dev.sluice.spawn.Spawners;
 import dev.sluice.support.AgentThread;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
@@ -102,6 +103,11 @@ public final class Agent {
         lines.add("warning: " + problem);
       }
     }
+    if (settings.spawnBacklog().isPresent() && Runtime.version().feature() < Spawners.FIRST_JAVA) {
+      lines.add(
+          "warning: sluice.spawn.backlog does nothing here: it needs the thread-per-task executors"
+              + " of Java 21");
+    }
     return lines;
   }
 
@@ -129,6 +135,9 @@ public final class Agent {
       if (!settings.disabledLibraries().contains(library.id())) {
         enabled.add(library);
       }
+    }
+    if (settings.spawnBacklog().isPresent()) {
+      enabled.add(new Spawners());
     }
     return enabled;
   }

@@ -1,0 +1,5 @@
+/** Slows the loop that spawns tasks while they pile up. */
+@NullMarked
+package dev.sluice.spawn;
+
+import org.jspecify.annotations.NullMarked;
