@@ -256,11 +256,16 @@ public final class Resource {
    * frequent to have its site recorded makes do with the watch's last reading, unless it is timed.
    */
   long roughlyNow() {
-    if (sitesLeft > 0 || timings != null) {
+    if (!isPastSampling() || timings != null) {
       return now();
     }
     long recent = owner.recentTime();
     return recent < siteWindowEnd && recent >= siteWindowEnd - Clock.SECOND ? recent : now();
+  }
+
+  /** Whether this second has had more calls than have their sites recorded. */
+  boolean isPastSampling() {
+    return sitesLeft == 0 && siteWindowEnd > owner.recentTime();
   }
 
   boolean wantsCallSite(long now) {

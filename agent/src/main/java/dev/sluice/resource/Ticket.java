@@ -394,12 +394,15 @@ public final class Ticket {
     if (recordSite && resource.wantsCallSite(since)) {
       site = new CallSite();
     }
-    resource.retarget();
+    if (!resource.isPastSampling()) {
+      resource.retarget(); // At higher rates the watch does this, four times a second.
+    }
     return advance(terms, caller.holds()) == null && open(since);
   }
 
-  /** A deadline must not be counted from a rough time. */
+  /** A call that is to wait must not go by a rough time or limit. */
   private long arriveExactly() {
+    resource.retarget();
     since = resource.now();
     return since;
   }

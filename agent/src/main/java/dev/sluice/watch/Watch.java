@@ -110,9 +110,12 @@ public final class Watch {
       if (budget != null) {
         budget.refresh();
       }
-      resources.all().forEach(resource -> longHolds.inspect(resource, now));
-      resources.all().forEach(resource -> forecast.inspect(resource, now));
       resources.forgetIdle();
+      for (Resource resource : resources.all()) {
+        resource.retarget();
+        longHolds.inspect(resource, now);
+        forecast.inspect(resource, now);
+      }
       resources.alerts().summarize();
     }
   }
