@@ -214,10 +214,20 @@ public final class Ticket {
 
   /** The application gave its connection back. */
   public void giveBack() {
+    noteReturn();
+    succeed();
+  }
+
+  /** The application gave its connection back, but the pool will free the slot later. */
+  public void letGo() {
+    noteReturn();
+    swapHolder(null);
+  }
+
+  private void noteReturn() {
     if (!caller.isCurrent()) {
       resource.noteHandOff();
     }
-    succeed();
   }
 
   /** The call ended well. */
