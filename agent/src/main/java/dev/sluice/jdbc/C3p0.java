@@ -41,7 +41,12 @@ public final class C3p0 implements Library {
     plan.type(STORE)
         .needs("max", "broken")
         .around(PoolGuard.OWN_CONNECT, "doAcquire")
-        .around(guard::returningArgument, "checkinResource")
-        .around(guard::discardingArgument, "removeResource(*Z)V", "excludeResource");
+        .around(hooks::checkIn, "checkinResource")
+        .around(hooks::refurbish, "doCheckinManaged")
+        .around(
+            guard::discardingArgument,
+            "removeResource(*Z)V",
+            "excludeResource",
+            "asyncFireResourceCheckedIn");
   }
 }

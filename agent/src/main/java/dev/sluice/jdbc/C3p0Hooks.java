@@ -39,6 +39,32 @@ final class C3p0Hooks implements PoolGuard.Traits {
         : guard.borrow(pool, Patience.ofMillis((Integer) TIMEOUT.get(pool)));
   }
 
+  /** Ends the ticket of a slot that the pool has already dropped, and so will not refurbish. */
+  Hook.@Nullable Exit checkIn(Object store, @Nullable Object[] arguments) {
+    Ticket ticket = guard.ticket(requireNonNull(arguments[0]));
+    if (ticket == null) {
+      return null;
+    }
+    return (nothing, thrown) -> {
+      if (thrown != null || ticket.holder() != null) {
+        ticket.giveBack();
+      }
+      return nothing;
+    };
+  }
+
+  /**
+   * The slot is free only once one of c3p0's threads has refurbished it. A permit returned any
+   * sooner would send the next borrower to wait, and perhaps time out, inside the pool.
+   */
+  Hook.@Nullable Exit refurbish(Object store, @Nullable Object[] arguments) {
+    Ticket ticket = guard.ticket(requireNonNull(arguments[0]));
+    if (ticket != null) {
+      ticket.letGo();
+    }
+    return null;
+  }
+
   /** A pool does not know its name. The default one is a token that differs from run to run. */
   void created(Object manager, @Nullable Object pool) {
     if (NAME.find(manager) instanceof String name && !name.equals(TOKEN.find(manager))) {

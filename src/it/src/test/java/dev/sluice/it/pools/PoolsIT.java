@@ -10,6 +10,7 @@ import app.contract.DruidClient;
 import app.contract.TomcatDbcpClient;
 import app.contract.TomcatJdbcClient;
 import app.pools.Borrowers;
+import app.pools.SlowCheckIn;
 import app.pools.Transactions;
 import app.pools.UnknownPools;
 import dev.sluice.it.harness.Alert;
@@ -122,6 +123,13 @@ class PoolsIT {
         assertThat(jvm.text("third")).contains("Sluice:");
       }
     }
+  }
+
+  @Test
+  void c3p0KeepsThePermitUntilTheSlotIsFree() throws Exception {
+    Fork fork = Fork.of(SlowCheckIn.class).libraries("com.mchange:c3p0", Libraries.H2);
+    Jvm jvm = fork.options("-Ddatabase=" + database.url()).settings("jdbc.queue=0").run();
+    assertThat(jvm.text("during")).contains("Sluice:");
   }
 
   @Test
