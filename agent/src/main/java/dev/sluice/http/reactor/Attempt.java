@@ -106,6 +106,10 @@ final class Attempt implements InvocationHandler {
       case "equals" -> {
         return proxy == arguments[0];
       }
+      case "then" -> {
+        // An HTTP/2 stream's observer is made this way, and must still begin with this one.
+        return InvocationHandler.invokeDefault(proxy, method, arguments);
+      }
       case "onStateChange" -> Faults.contain(() -> changed(arguments[0], arguments[1].toString()));
       case "onUncaughtException" -> ticket.fail();
       default -> {}
