@@ -2,6 +2,7 @@ package dev.sluice.boot;
 
 import dev.sluice.http.apache.Apache;
 import dev.sluice.http.jdk.JdkClient;
+import dev.sluice.http.jdk.JdkHttp2;
 import dev.sluice.http.jetty.Jetty;
 import dev.sluice.http.okhttp.OkHttp;
 import dev.sluice.http.reactor.ReactorNetty;
@@ -36,6 +37,7 @@ final class Libraries {
     all.add(new OtherDrivers());
 
     all.add(new JdkClient());
+    all.add(new JdkHttp2());
     all.add(new UrlConnection());
     all.add(new OkHttp());
     all.addAll(List.of(Apache.values()));

@@ -2,21 +2,27 @@ package dev.sluice.http.jdk;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.http.CallersLoader;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Admission;
 import dev.sluice.resource.Rejection;
 import dev.sluice.resource.Terms;
 import dev.sluice.resource.Ticket;
+import dev.sluice.settings.Policy;
 import dev.sluice.support.Background;
+import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpTimeoutException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * One call of the JDK's client, with all its redirects.
  *
  * <p>The client starts an exchange by giving a task to an executor. A call that must wait keeps
- * that task until it is admitted, so it holds no thread, and {@code send} parks on the client's own
- * future as it always does.
+ * that task until it is admitted, so it holds no thread. The caller of {@code send} is parked
+ * anyway, and runs the task itself as it always does, with its thread-locals in place.
  *
  * <p>The client keeps this object alive for as long as the socket is open, so it must never point
  * at the future or response that the application is given.
@@ -36,15 +42,28 @@ final class Call<T> implements BodyHandler<T> {
   private static final Member.Field DELEGATE = Member.field("delegate");
   private static final Member.Method CANCEL = Member.overload("cancel", "IOException");
 
+  /** Who made the call, to where, and whether by {@code send}. */
+  record Sender(Object client, URI uri, boolean blocking, StreamCaps caps) {}
+
   private final BodyHandler<T> handler;
   private final Ticket ticket;
   private final Terms terms;
+  private final Sender sender;
+  private final long arrived;
   private volatile @Nullable Deferred deferred;
+  private volatile boolean sawHttp2;
 
-  Call(BodyHandler<T> handler, Ticket ticket, Terms terms) {
+  Call(BodyHandler<T> handler, Ticket ticket, Terms terms, Sender sender) {
     this.handler = handler;
     this.ticket = ticket;
     this.terms = terms;
+    this.sender = sender;
+    arrived = ticket.since();
+  }
+
+  /** The executor that the client was built with, or its own. */
+  static Executor executorOf(Object exchange) {
+    return (Executor) DELEGATE.get(EXECUTOR.get(exchange));
   }
 
   /** The headers of the final response have arrived. */
@@ -52,6 +71,9 @@ final class Call<T> implements BodyHandler<T> {
   public BodySubscriber<T> apply(HttpResponse.ResponseInfo response) {
     ticket.progressed();
     disarm();
+    if (!sawHttp2 && !terms.caps().isEmpty() && response.version() == HttpClient.Version.HTTP_1_1) {
+      sender.caps.lift(ticket.resource(), sender.client);
+    }
     return new WatchedSubscriber<>(requireNonNull(handler.apply(response)), ticket);
   }
 
@@ -91,15 +113,33 @@ final class Call<T> implements BodyHandler<T> {
             outer.completeExceptionally(failure);
           }
         });
-    if (deferred != null) {
+    Deferred waiting = deferred;
+    if (waiting != null) {
       // The application may end the future itself, as orTimeout does.
       outer.whenComplete((response, failure) -> withdraw());
+      if (sender.blocking) {
+        waiting.startOnThisThread(outer);
+      }
     }
     return outer;
   }
 
   void connected() {
     ticket.connected();
+  }
+
+  /** A request of this call found an HTTP/2 connection. After a redirect it is another origin's. */
+  void sawStreamLimit(URI uri, int streams) {
+    if (uri.equals(sender.uri) && ticket.resource().policy().limit() != Policy.UNLIMITED) {
+      sawHttp2 = true;
+      sender.caps.set(ticket.resource(), sender.client, streams);
+    }
+  }
+
+  /** When the call will have waited for as long as {@code max-wait} allows. */
+  long endOfWait() {
+    long most = ticket.resource().policy().maxWaitNanos();
+    return most == Policy.AUTO ? Long.MAX_VALUE : Clock.after(arrived, most);
   }
 
   /** Takes the call out of line, if it is still there, so that it is never sent. */
@@ -137,13 +177,18 @@ final class Call<T> implements BodyHandler<T> {
   private final class Deferred implements Executor, Admission.Callback {
     private final Object exchange;
     private final Executor clientsExecutor;
+    private final CallersLoader loader = new CallersLoader();
+
+    /** Gives the task to a caller that waits for it. Null once the caller has stopped waiting. */
+    private final CompletableFuture<@Nullable Runnable> handOff = new CompletableFuture<>();
+
     private volatile @Nullable Runnable task;
     private volatile @Nullable CompletableFuture<?> response;
     private volatile @Nullable Future<?> timer;
 
     Deferred(Object exchange) {
       this.exchange = exchange;
-      clientsExecutor = (Executor) DELEGATE.get(EXECUTOR.get(exchange));
+      clientsExecutor = executorOf(exchange);
     }
 
     @Override
@@ -170,8 +215,31 @@ final class Call<T> implements BodyHandler<T> {
       }
       Runnable start = requireNonNull(task);
       task = null;
+      if (!sender.blocking || !handOff.complete(start)) {
+        submit(start);
+      }
+    }
+
+    /** An interrupt stays set, so that {@code send} cancels the call and throws. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void startOnThisThread(CompletableFuture<?> outcome) {
+      outcome.whenComplete((response, failure) -> handOff.complete(null));
       try {
-        clientsExecutor.execute(start);
+        handOff.get();
+      } catch (InterruptedException | ExecutionException interrupted) {
+        Thread.currentThread().interrupt();
+        handOff.complete(null);
+      }
+      Runnable start = handOff.getNow(null);
+      handOff.obtrudeValue(null);
+      if (start != null) {
+        start.run();
+      }
+    }
+
+    private void submit(Runnable start) {
+      try {
+        loader.run(() -> clientsExecutor.execute(start));
       } catch (RuntimeException shutDown) {
         fail(new IOException("The client's executor did not accept the call", shutDown));
       }

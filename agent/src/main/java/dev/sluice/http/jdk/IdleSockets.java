@@ -43,7 +43,11 @@ final class IdleSockets {
     // Later JDKs have a time type of their own.
     Class<?> time = PURGE.parameterType(pool, 0);
     PURGE.call(pool, time == Instant.class ? never : DEADLINE_OF.get(time, never));
-    // A closed channel keeps its descriptor until its selector next runs.
+    wakeSelector(client);
+  }
+
+  /** A closed channel keeps its descriptor until its selector next runs. */
+  static void wakeSelector(Object client) throws Exception {
     WAKE.call(SELECTOR.get(client));
   }
 }

@@ -33,7 +33,12 @@ public final class JdkClient implements Library {
   @Override
   public void plan(Plan plan, Resources resources) {
     JdkHooks hooks = new JdkHooks(resources);
-    plan.type(CLIENT).needs("connections", "selmgr").around(hooks::send, "sendAsync(*Executor;)*");
+    plan.type(CLIENT)
+        .needs("connections", "selmgr")
+        .around(hooks::send, "sendAsync(*Executor;)*")
+        .around(hooks::create, "create")
+        .after((client, none) -> resources.owners().remove(client), "stop");
+    plan.type("net.http.HttpClientFacade").needs("impl");
     plan.type(CALL)
         .needs("responseHandler", "executor", "cancel(Ljava/io/IOException;)V")
         .around(JdkHooks::start, "responseAsync")

@@ -1,12 +1,16 @@
 package dev.sluice.http.jdk;
 
+import dev.sluice.gate.Gate;
+import dev.sluice.http.NewClients;
 import dev.sluice.http.Origin;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Terms;
+import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandler;
 import java.time.Duration;
@@ -21,14 +25,23 @@ final class JdkHooks {
   private static final Member.Field HANDLER = Member.field("responseHandler");
   private static final Member.Field EXCHANGE = Member.field("exchange");
   private static final Member.Field MULTI_EXCHANGE = Member.field("multi");
+  private static final Member.Field IMPLEMENTATION = Member.field("impl");
   private static final Member.Method IS_WEB_SOCKET = Member.method("isWebSocket", 0);
 
   private final Resources resources;
+  private final NewClients newClients;
+  private final StreamCaps streamCaps = new StreamCaps();
   private final IdleSockets idleSockets = new IdleSockets();
 
   JdkHooks(Resources resources) {
     this.resources = resources;
+    newClients = new NewClients(resources, "JDK HttpClient");
     resources.addIdleEvictor(idleSockets::close);
+  }
+
+  /** The client is its own key: it lives until its selector has stopped. */
+  Hook.Exit create(Object type, @Nullable Object[] arguments) {
+    return newClients.create(facade -> facade == null ? null : IMPLEMENTATION.get(facade));
   }
 
   /** Both {@code send} and {@code sendAsync} come this way. */
@@ -42,7 +55,15 @@ final class JdkHooks {
     URI uri = request.uri();
     String origin = Origin.of(uri.getScheme(), uri.getHost(), uri.getPort());
     Terms terms = request.timeout().map(JdkHooks::within).orElse(Terms.DEFAULT);
-    Call<?> call = new Call<>(handler, resources.ticket(Kind.HTTP, origin), terms);
+    Ticket ticket = resources.ticket(Kind.HTTP, origin);
+    Gate streams = streamCaps.find(ticket.resource(), client);
+    // A holder may have the very streams that it would wait for, and a cap sees no deadlock.
+    if (streams != null && ticket.caller().holds() == 0 && mayUseHttp2(request, client)) {
+      terms = terms.withCap(streams);
+    }
+    boolean blocking = arguments[3] == null;
+    Call<?> call =
+        new Call<>(handler, ticket, terms, new Call.Sender(client, uri, blocking, streamCaps));
     arguments[1] = call;
     return call::sent;
   }
@@ -65,6 +86,14 @@ final class JdkHooks {
     if (HANDLER.get(MULTI_EXCHANGE.get(EXCHANGE.get(protocolExchange))) instanceof Call<?> call) {
       call.connected();
     }
+  }
+
+  static @Nullable Call<?> callOf(Object multiExchange) {
+    return HANDLER.get(multiExchange) instanceof Call<?> call ? call : null;
+  }
+
+  private static boolean mayUseHttp2(HttpRequest request, Object client) {
+    return request.version().orElse(((HttpClient) client).version()) == HttpClient.Version.HTTP_2;
   }
 
   /** Its handshake ends while its socket lives on, and the JDK casts its response. */

@@ -1,0 +1,175 @@
+package dev.sluice.http.jdk;
+
+import dev.sluice.library.Member;
+import dev.sluice.support.Background;
+import dev.sluice.support.Clock;
+import java.io.IOException;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The admitted calls that found one HTTP/2 connection full. Each asks the pool again when a stream
+ * has ended. If none ends for a patience, they fail as they would have at first: the streams may be
+ * held by the very threads that wait.
+ */
+final class StreamLine {
+  private static final long PATIENCE = 30 * Clock.SECOND;
+  private static final long BETWEEN_LOOKS = 100 * Clock.MILLISECOND;
+
+  private static final Member.Method GET_CONNECTION = Member.method("getConnectionFor", 2);
+  private static final Member.Method CANCEL_CAUSE = Member.method("getCancelCause", 0);
+
+  private final Http2Socket socket;
+  private final Clock clock;
+  private final Queue<Blocked> line = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger wakeUps = new AtomicInteger();
+  private final AtomicBoolean lookDue = new AtomicBoolean();
+  private volatile boolean hasSettings;
+  private volatile boolean everUsed;
+  private volatile long lastMove;
+
+  StreamLine(Http2Socket socket, Clock clock) {
+    this.socket = socket;
+    this.clock = clock;
+  }
+
+  boolean hasSettings() {
+    return hasSettings;
+  }
+
+  void settingsReceived() {
+    hasSettings = true;
+    wake();
+  }
+
+  /** A stream has ended, or the connection has. */
+  void moved() {
+    if (!everUsed) {
+      everUsed = true;
+    }
+    if (!line.isEmpty()) {
+      lastMove = clock.now();
+      wake();
+    }
+  }
+
+  /** A new connection looks idle until the call that opened it has taken its stream. */
+  void closeIfIdle() throws Exception {
+    if (everUsed && line.isEmpty()) {
+      socket.closeIfIdle();
+    }
+  }
+
+  /** Returns the future of the connection, in place of the one that failed. */
+  CompletableFuture<Object> join(
+      Object pool,
+      Object request,
+      Object exchange,
+      Executor executor,
+      long deadline,
+      IOException failure) {
+    Blocked call = new Blocked(pool, request, exchange, executor, deadline, failure);
+    line.add(call);
+    wake();
+    lookLater();
+    return call.connection;
+  }
+
+  /** The thread that ends a stream may be the selector, and asking again may resolve a name. */
+  private void wake() {
+    Blocked first = line.peek();
+    if (first != null && wakeUps.getAndIncrement() == 0) {
+      first.onClientsThread(this::serve);
+    }
+  }
+
+  private void serve() {
+    for (int seen = 1; seen > 0; seen = wakeUps.addAndGet(-seen)) {
+      for (Blocked next; !socket.isFull() && (next = line.poll()) != null; ) {
+        next.askAgain();
+      }
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void lookLater() {
+    if (!line.isEmpty() && lookDue.compareAndSet(false, true)) {
+      Background.after(BETWEEN_LOOKS, this::look);
+    }
+  }
+
+  private void look() {
+    long now = clock.now();
+    for (Blocked call : List.copyOf(line)) {
+      boolean stalled = now - Math.max(lastMove, call.since) >= PATIENCE;
+      if ((stalled || now >= call.deadline) && line.remove(call)) {
+        call.onClientsThread(() -> call.connection.completeExceptionally(call.failure));
+      }
+    }
+    lookDue.set(false);
+    wake(); // The server may have sent the connection away, which ends no stream.
+    lookLater();
+  }
+
+  private final class Blocked {
+    final CompletableFuture<Object> connection = new CompletableFuture<>();
+    final long since = clock.now();
+    final long deadline;
+    final IOException failure;
+    private final Object pool;
+    private final Object request;
+    private final Object exchange;
+    private final Executor executor;
+
+    Blocked(
+        Object pool,
+        Object request,
+        Object exchange,
+        Executor executor,
+        long deadline,
+        IOException failure) {
+      this.pool = pool;
+      this.request = request;
+      this.exchange = exchange;
+      this.executor = executor;
+      this.deadline = deadline;
+      this.failure = failure;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void askAgain() {
+      try {
+        // A cancelled or timed-out call has failed already, and would never free its stream.
+        if (CANCEL_CAUSE.call(exchange) instanceof Exception cause) {
+          throw cause;
+        }
+        ((CompletableFuture<?>) GET_CONNECTION.get(pool, request, exchange))
+            .whenComplete(
+                (open, cause) ->
+                    onClientsThread(
+                        () -> {
+                          if (cause == null) {
+                            connection.complete(open);
+                          } else {
+                            connection.completeExceptionally(cause);
+                          }
+                        }));
+      } catch (Exception cause) {
+        connection.completeExceptionally(cause);
+      }
+    }
+
+    void onClientsThread(Runnable task) {
+      try {
+        executor.execute(task);
+      } catch (RuntimeException shutDown) {
+        Background.dispatch(task);
+      }
+    }
+  }
+}
