@@ -4,6 +4,7 @@ import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,6 +113,11 @@ public final class Budget {
 
   public int ephemeralPorts() {
     return source.ephemeralPorts();
+  }
+
+  /** See {@link DescriptorSource#kinds}. Too slow for anything but an alert. */
+  public Map<String, Integer> kinds() {
+    return source.kinds();
   }
 
   /** Open descriptors at which calls wait. */

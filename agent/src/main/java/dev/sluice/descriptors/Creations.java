@@ -22,16 +22,16 @@ public final class Creations {
   private static final long BETWEEN_LOOKS = 2 * Clock.MILLISECOND;
 
   /** Time for a collection to free the clients that were dropped. */
-  private static final long WITHOUT_CALLS = 3 * Clock.SECOND;
+  private static final long WITHOUT_HOPE = 3 * Clock.SECOND;
 
-  /** A call under way may be the last use of its client. */
-  private static final long WITH_CALLS = 30 * Clock.SECOND;
+  private static final long LONGEST_WAIT = 30 * Clock.SECOND;
 
   private final Owners owners;
   private final Clock clock;
   private final Semaphore head = new Semaphore(1, true);
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile Runnable onWait = () -> {};
+  private volatile long lastHope;
 
   // Guarded by this.
   private int underWay;
@@ -49,6 +49,11 @@ public final class Creations {
 
   public int waiting() {
     return waiting.get();
+  }
+
+  /** Something that may free a client is still to come, so waiting is not yet futile. */
+  public void expectRelief() {
+    lastHope = clock.now();
   }
 
   /** Pair with {@link #end}. An interrupt ends the wait and stays set. */
@@ -82,11 +87,12 @@ public final class Creations {
   /** The operating system tells nobody when a descriptor closes, so the head of the line looks. */
   private void awaitRoom(Budget budget) throws InterruptedException {
     long start = clock.now();
-    long lastCall = start;
     while (!tryBegin(budget)) {
       long now = clock.now();
-      lastCall = budget.calls() > 0 ? now : lastCall;
-      if (now - lastCall >= WITHOUT_CALLS || now - start >= WITH_CALLS) {
+      if (budget.calls() > 0) {
+        expectRelief(); // A call under way may be the last use of its client.
+      }
+      if (now - Math.max(start, lastHope) >= WITHOUT_HOPE || now - start >= LONGEST_WAIT) {
         giveUp();
         return;
       }

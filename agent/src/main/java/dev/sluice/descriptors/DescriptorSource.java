@@ -1,5 +1,7 @@
 package dev.sluice.descriptors;
 
+import java.util.Map;
+
 /** The facts that the budget rests on. */
 public interface DescriptorSource {
   int UNKNOWN = -1;
@@ -12,4 +14,9 @@ public interface DescriptorSource {
 
   /** Descriptors open now, or {@link #UNKNOWN}. May take time in proportion to their number. */
   int count();
+
+  /** How many of each kind are open, such as "socket" and "file". Empty where that is not known. */
+  default Map<String, Integer> kinds() {
+    return Map.of();
+  }
 }

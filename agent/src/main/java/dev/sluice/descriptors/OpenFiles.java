@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the operating system says about this process's descriptors. */
@@ -16,6 +18,9 @@ public final class OpenFiles implements DescriptorSource {
 
   /** Other threads open and close files between two ways of counting. */
   private static final int COUNTING_SLACK = 64;
+
+  /** Telling the kind of a descriptor takes a system call. */
+  private static final int MOST_LOOKED_AT = 100_000;
 
   private final int limit;
   private final int ephemeralPorts;
@@ -53,6 +58,34 @@ public final class OpenFiles implements DescriptorSource {
       return UNKNOWN;
     }
     return sizeIsCount ? (int) directory.length() : list(directory);
+  }
+
+  @Override
+  public Map<String, Integer> kinds() {
+    String[] numbers = directory == null ? null : directory.list();
+    Map<String, Integer> kinds = new TreeMap<>();
+    if (numbers != null && numbers.length <= MOST_LOOKED_AT) {
+      for (String number : numbers) {
+        try {
+          Path target = Files.readSymbolicLink(new File(directory, number).toPath());
+          kinds.merge(kindOf(target.toString()), 1, Integer::sum);
+        } catch (IOException closedOrNoLink) {
+          // It is left out.
+        }
+      }
+    }
+    return kinds;
+  }
+
+  /** The kind only: a file's path may be a secret. */
+  private static String kindOf(String target) {
+    if (target.startsWith("socket:")) {
+      return "socket";
+    }
+    if (target.startsWith("pipe:")) {
+      return "pipe";
+    }
+    return target.startsWith("/") ? "file" : target.contains("eventpoll") ? "selector" : "other";
   }
 
   /** Listing takes a descriptor itself, so failing to list means that none is left. */

@@ -13,10 +13,14 @@ import java.util.stream.Collectors;
  * calls, so a line that keeps creating them runs the process out whatever the limits on calls.
  */
 public final class Owners {
-  /** The clients or pools of one kind that one line created, and that are still open. */
+  /**
+   * The open clients or pools of one kind that came from one line.
+   *
+   * @param site begins "created at" or "first used at"
+   */
   public record Group(String kind, String site, long open) {
     public String describe() {
-      return Text.count(open, kind) + " created at " + site;
+      return Text.count(open, kind) + " " + site;
     }
   }
 
@@ -33,7 +37,13 @@ public final class Owners {
    * @param kind a singular noun, such as {@code "HikariCP pool"}
    */
   public void add(Object owner, String kind) {
-    births.put(owner, new Birth(kind, CallSite.describe(new CallSite())));
+    births.put(owner, new Birth(kind, "created at " + CallSite.describe(new CallSite())));
+  }
+
+  /** As {@link #add}, where the adapter first sees the owner when a call uses it. */
+  public void addInUse(Object owner, String kind) {
+    births.getOrMake(
+        owner, () -> new Birth(kind, "first used at " + CallSite.describe(new CallSite())));
   }
 
   public void remove(Object owner) {

@@ -53,6 +53,7 @@ public final class Hikari implements Library {
     HikariHooks hooks = new HikariHooks(resources);
     plan.type(POOL)
         .needs("poolState")
+        .after((pool, none) -> resources.owners().add(pool, "HikariCP pool"), "<init>")
         .around(hooks::borrow, "getConnection(J)*")
         .around(hooks.guard::discardingArgument, "closeConnection")
         .around(HikariHooks::evictByHandle, "evictConnection")

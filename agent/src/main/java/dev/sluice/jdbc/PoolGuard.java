@@ -137,6 +137,7 @@ final class PoolGuard {
    * that starts again gets a new resource.
    */
   Hook.@Nullable Exit closing(Object pool, @Nullable Object[] arguments) {
+    resources.owners().remove(pool);
     Resource resource = pools.get(pool);
     if (resource == null) {
       return null;
@@ -183,6 +184,7 @@ final class PoolGuard {
   private Resource register(Object pool) throws Exception {
     WeakReference<Object> weak = new WeakReference<>(pool);
     String name = traits.name(pool);
+    resources.owners().addInUse(pool, "connection pool");
     return pools.getOrMake(
         pool,
         () ->

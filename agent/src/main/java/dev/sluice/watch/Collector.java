@@ -55,6 +55,11 @@ final class Collector {
         && now >= lastEnd + SHORT_PAUSE_REST * Math.min(lastEnd - lastStart, LONG_PAUSE);
   }
 
+  /** Whether a collection is allowed, only not just now. */
+  boolean isResting() {
+    return allowed.getAsBoolean() && !isAvailable();
+  }
+
   /** Starts a collection if both the budget and the back-off allow one. */
   void request(Backoff backoff) {
     if (backoff.isDue(clock.now()) && isAvailable()) {

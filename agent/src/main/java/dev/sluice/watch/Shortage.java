@@ -2,17 +2,13 @@ package dev.sluice.watch;
 
 import dev.sluice.alert.Alert;
 import dev.sluice.descriptors.Budget;
-import dev.sluice.resource.HolderGroup;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
-import dev.sluice.support.Text;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Executor;
 
@@ -22,6 +18,7 @@ import java.util.concurrent.Executor;
  */
 final class Shortage {
   private static final long BETWEEN_EVICTIONS = Clock.SECOND;
+  private static final long BETWEEN_REPORTS = 10 * Clock.SECOND;
   private static final long BETWEEN_HOLDER_LOOKS = 250 * Clock.MILLISECOND;
 
   /** Time for an eviction and a collection to show in the count. */
@@ -44,7 +41,11 @@ final class Shortage {
   private int lowest;
 
   private int uncoveredAtCollection;
+  private int closedAtCollection;
+  private boolean creationsWaited;
   private long stuckSince = -1;
+  private long filledSince = -1;
+  private long reportDue;
   private int waitingBefore;
 
   Shortage(Resources resources, Collector collector, Suspects suspects, Executor executor) {
@@ -56,12 +57,28 @@ final class Shortage {
 
   void inspect(Budget budget, Collection<Stall> stalls, long now) {
     boolean noRoom = budget.gate().waiting() > 0;
-    if (!noRoom && stalls.stream().noneMatch(stall -> isAtItsShare(stall.resource, budget))) {
+    boolean creationsWait = resources.creations().waiting() > 0;
+    if (creationsWait && !creationsWaited) {
+      backoff.foundSomething(); // What earlier collections found says nothing of these clients.
+    }
+    creationsWaited = creationsWait;
+    if (creationsWait && backoff.isDue(now) && collector.isResting()) {
+      resources.creations().expectRelief();
+    }
+    boolean wanted =
+        noRoom
+            || creationsWait
+            || stalls.stream().anyMatch(stall -> isAtItsShare(stall.resource, budget));
+    if (!wanted && budget.uncovered() < budget.mark()) {
       stuckSince = -1;
+      filledSince = -1;
       return;
     }
     budget.refresh();
-    relieve(budget, now);
+    report(budget, noRoom, creationsWait, now);
+    if (resources.isEnforcing()) {
+      relieve(budget, wanted, creationsWait, now);
+    }
     if (noRoom && now >= holdersDue) {
       holdersDue = now + BETWEEN_HOLDER_LOOKS;
       suspects.inspectAll(holders(), now);
@@ -75,11 +92,30 @@ final class Shortage {
         && resource.gate().active() >= budget.share();
   }
 
-  private void relieve(Budget budget, long now) {
+  /** Shortages in which no call waits. Relief may hide them, but somebody should mend the cause. */
+  private void report(Budget budget, boolean callsWait, boolean creationsWait, long now) {
+    boolean filled = !callsWait && budget.uncovered() >= budget.mark();
+    filledSince = !filled ? -1 : filledSince < 0 ? now : filledSince;
+    if (now >= reportDue && (creationsWait || (filled && now - filledSince >= BEFORE_GIVING_UP))) {
+      reportDue = now + BETWEEN_REPORTS;
+      if (creationsWait) {
+        alert("waits to create a client", ", and new clients now wait for room", budget, now);
+      } else {
+        alert("shortages outside calls", "", budget, now);
+      }
+    }
+  }
+
+  private void relieve(Budget budget, boolean wanted, boolean creationsWait, long now) {
     int uncovered = budget.uncovered();
     int noticeable = Math.max(4, budget.mark() / 32);
     lowest = Math.min(lowest, uncovered);
-    if (uncovered < uncoveredAtCollection - noticeable) {
+    // New clients can take the place of collected ones between two looks at the count.
+    boolean clientsEnded =
+        creationsWait
+            && uncoveredAtCollection > 0
+            && resources.owners().closed() - closedAtCollection > noticeable;
+    if (clientsEnded || uncovered < uncoveredAtCollection - noticeable) {
       uncoveredAtCollection = 0;
       backoff.foundSomething();
     }
@@ -90,11 +126,12 @@ final class Shortage {
       lowest = uncovered;
       evictedAt = now;
       evict();
-    } else if (uncovered > budget.mark() * 3L / 4
+    } else if ((creationsWait || (wanted && uncovered > budget.mark() * 3L / 4))
         && backoff.isDue(now)
         && collector.isAvailable()) {
       // Dropped clients and unread responses give their sockets back only when collected.
       uncoveredAtCollection = uncovered;
+      closedAtCollection = resources.owners().closed();
       collector.request(backoff);
     }
   }
@@ -121,37 +158,22 @@ final class Shortage {
     boolean safe = budget.open() < budget.mark() / 2 + budget.limit() / 2;
     if (calls == 0 ? now - stuckSince >= BEFORE_GIVING_UP : now - stuckSince >= BEFORE_ONE_MORE) {
       stuckSince = now;
-      resources
-          .alerts()
-          .raise(
-              Alert.Kind.SATURATED, "shortages", "descriptors", null, () -> describe(budget, now));
+      alert("shortages", ", so they now go one at a time", budget, now);
       if (calls == 0 || safe) {
         budget.allowWithoutRoom(calls + 1);
       }
     }
   }
 
-  private List<String> describe(Budget budget, long now) {
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        "are short: "
-            + budget.open()
-            + " are open and outbound calls wait at "
-            + budget.mark()
-            + ", so they now go one at a time. Raise the process's descriptor limit or"
-            + " sluice.descriptors.limit.");
-    lines.add(
-        budget.uncovered()
-            + " belong to no outbound call: the application's files, inbound sockets, pools and"
-            + " clients");
-    resources.all().stream()
-        .filter(resource -> !resource.isPool() && resource.gate().active() > 0)
-        .map(resource -> new Owner(resource.name(), resource.holders()))
-        .filter(owner -> !owner.tickets.isEmpty())
-        .sorted(Comparator.comparingInt(owner -> -owner.tickets.size()))
-        .limit(HolderGroup.MOST_IN_AN_ALERT)
-        .forEach(owner -> lines.add(owner.describe(now)));
-    return lines;
+  private void alert(String topic, String consequence, Budget budget, long now) {
+    resources
+        .alerts()
+        .raise(
+            Alert.Kind.SATURATED,
+            topic,
+            "descriptors",
+            null,
+            () -> ShortageText.of(resources, budget, consequence, now));
   }
 
   private List<Ticket> holders() {
@@ -159,15 +181,5 @@ final class Shortage {
         .filter(resource -> !resource.isPool() && resource.gate().active() > 0)
         .flatMap(resource -> resource.holders().stream())
         .toList();
-  }
-
-  private record Owner(String name, List<Ticket> tickets) {
-    String describe(long now) {
-      return Text.count(tickets.size(), "call")
-          + " to "
-          + name
-          + ", mostly from "
-          + HolderGroup.of(tickets, now).get(0).site();
-    }
   }
 }

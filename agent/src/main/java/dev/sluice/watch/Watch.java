@@ -21,6 +21,8 @@ public final class Watch {
   private static final long IDLE_PERIOD_MILLIS = 100;
   private static final long SWEEP_PERIOD = 250 * Clock.MILLISECOND;
 
+  private static final int FEW_OWNERS = 4;
+
   /** A flood of leaks must not hold up the other inspections. */
   private static final int MOST_PROOFS_AT_ONCE = 1000;
 
@@ -101,7 +103,9 @@ public final class Watch {
     trackStalls(now);
     stalls.values().forEach(stall -> suspects.inspect(stall, now));
     deadlocks.inspect(stalls, now);
-    Budget budget = resources.budgetIfUsed();
+    // A process with only a few pools has no use for the budget, nor for the cost of counting.
+    Budget budget =
+        resources.owners().open() > FEW_OWNERS ? resources.budget() : resources.budgetIfUsed();
     if (budget != null) {
       shortage.inspect(budget, stalls.values(), now);
     }

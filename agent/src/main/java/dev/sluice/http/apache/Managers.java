@@ -70,6 +70,7 @@ final class Managers {
   }
 
   Hook.@Nullable Exit shutDown(Object manager, @Nullable Object[] arguments) {
+    resources.owners().remove(manager);
     Pool pool = pools.get(manager);
     return pool == null ? null : Hook.Exit.always(pool::shutDown);
   }

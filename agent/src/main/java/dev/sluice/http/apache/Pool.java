@@ -55,6 +55,7 @@ final class Pool {
     this.resources = resources;
     this.crowded = crowded;
     capped = limitsLeases(manager);
+    resources.owners().addInUse(manager, "Apache connection manager");
   }
 
   @Nullable Lease begin(Object live, Object route, long timeoutMillis, boolean blocking) {

@@ -129,7 +129,12 @@ final class OkHooks {
 
   private void begin(Object realCall, boolean enqueued) {
     Object pool = POOL.get(realCall);
-    pools.getOrMake(pool, () -> new WeakReference<>(pool));
+    pools.getOrMake(
+        pool,
+        () -> {
+          resources.owners().addInUse(pool, "OkHttp pool");
+          return new WeakReference<>(pool);
+        });
     if (!(Boolean) FOR_WEB_SOCKET.get(realCall)) {
       // No thread that goes on with an enqueued call has the application's frames.
       calls.getOrMake(
