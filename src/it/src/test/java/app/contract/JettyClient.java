@@ -7,6 +7,7 @@ import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.InputStreamResponseListener;
 import org.eclipse.jetty.client.Request;
 
+@SuppressWarnings("FutureReturnValueIgnored") // The outcome of an abort shows in the request.
 public final class JettyClient extends Client {
   private final HttpClient client = new HttpClient();
 

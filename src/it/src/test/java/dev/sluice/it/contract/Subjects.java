@@ -134,7 +134,8 @@ final class Subjects {
     all.add(new Subject(ReactorClient.class, reactor).rejectsWith(pending).leaksOnlyHeld());
     all.add(
         new Subject(ReactorClient.class, reactor + ":1.1.0")
-            .rejectsWith(pending)
+            .relocating("reactor")
+            .rejectsWith("vendor." + pending)
             .leaksOnlyHeld()
             .full());
     String jetty = "org.eclipse.jetty:jetty-client";
@@ -142,6 +143,7 @@ final class Subjects {
     all.add(new Subject(JettyClient.class, jetty).rejectsWith(rejected).leaksOnlyHeld());
     all.add(
         new Subject(JettyClient.class, jetty + ":12.0.0")
+            .relocating("org.eclipse.jetty")
             .rejectsWith(rejected)
             .leaksOnlyHeld()
             .full());

@@ -1,0 +1,96 @@
+package app.reactive;
+
+import app.support.Program;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.Metrics;
+import reactor.netty.http.HttpProtocol;
+import reactor.netty.http.client.HttpClient;
+import reactor.netty.resources.ConnectionProvider;
+import reactor.netty.transport.ProxyProvider;
+
+public final class ReactorCalls extends Calls {
+  private HttpClient client = HttpClient.create().followRedirect(true);
+
+  @Override
+  public void use(String style) {
+    ConnectionProvider.Builder pool = ConnectionProvider.builder(style);
+    client =
+        switch (style) {
+          case "small" ->
+              HttpClient.create(pool.maxConnections(2).pendingAcquireMaxCount(2).build());
+          case "impatient" ->
+              HttpClient.create(pool.pendingAcquireTimeout(Duration.ofMillis(300)).build());
+          case "unpooled" -> HttpClient.newConnection();
+          case "http2" ->
+              HttpClient.create(pool.maxConnections(1).build()).protocol(HttpProtocol.H2C);
+          case "upgrading" -> HttpClient.create().protocol(HttpProtocol.H2C, HttpProtocol.HTTP11);
+          default -> HttpClient.create().followRedirect(true);
+        };
+  }
+
+  @Override
+  public void useProxy(int port) {
+    client =
+        HttpClient.create()
+            .proxy(proxy -> proxy.type(ProxyProvider.Proxy.HTTP).host("127.0.0.1").port(port));
+  }
+
+  @Override
+  public void openWebSocket(String url) {
+    client
+        .websocket()
+        .uri(url)
+        .handle(
+            (in, out) ->
+                Flux.merge(
+                    out.sendString(Mono.just("hello")).then(),
+                    in.receive().asString().doOnNext(echo -> Program.figure("echo", echo))))
+        .subscribe();
+  }
+
+  /** Each call starts as the last one completes, on the event loop. */
+  public void chain(String url, int calls) {
+    Program.figure(
+        "chained", Flux.range(0, calls).concatMap(i -> body(client, url)).count().block());
+  }
+
+  @Override
+  protected CompletableFuture<?> get(String url) {
+    return body(client, url).toFuture();
+  }
+
+  @Override
+  protected CompletableFuture<?> getWithin(String url, int millis) {
+    return body(client, url).timeout(Duration.ofMillis(millis)).toFuture();
+  }
+
+  /** The name travels in the Reactor context, and the parent observation in a thread-local. */
+  @Override
+  protected Future<?> getTraced(String url) {
+    ObservationRegistry registry = Metrics.OBSERVATION_REGISTRY;
+    Observation parent = Observation.start(SPAN.get(), registry);
+    HttpClient traced =
+        client
+            .metrics(true, uri -> "/")
+            .doOnRequest(
+                (request, connection) -> {
+                  var context = request.currentContextView();
+                  boolean inherited =
+                      context.getOrDefault("micrometer.observation", null) == parent;
+                  Program.figure("span", inherited ? context.get("span") : "orphan");
+                });
+    String span = SPAN.get();
+    return parent.scoped(
+        () -> body(traced, url).contextWrite(context -> context.put("span", span)).toFuture());
+  }
+
+  private static Mono<String> body(HttpClient client, String url) {
+    return client.get().uri(url).responseContent().aggregate().asString();
+  }
+}

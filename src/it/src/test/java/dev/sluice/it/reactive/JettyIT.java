@@ -1,0 +1,76 @@
+package dev.sluice.it.reactive;
+
+import static dev.sluice.it.reactive.Cases.single;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.reactive.JettyCalls;
+import dev.sluice.it.harness.Full;
+import dev.sluice.it.harness.Jvm;
+import dev.sluice.it.harness.Origin;
+import org.junit.jupiter.api.Test;
+
+class JettyIT {
+  private static final int DESCRIPTORS = 160;
+
+  @Test
+  void newestVersion() throws Exception {
+    check("");
+  }
+
+  @Test
+  @Full
+  void oldestVersion() throws Exception {
+    check(":12.0.0");
+  }
+
+  private static void check(String version) throws Exception {
+    try (Jvm jvm =
+        Cases.fork(JettyCalls.class)
+            .libraries(
+                "org.eclipse.jetty.http2:jetty-http2-client-transport" + version,
+                "org.eclipse.jetty.websocket:jetty-websocket-jetty-client" + version)
+            .descriptors(DESCRIPTORS)
+            .start()) {
+      Cases cases = new Cases(jvm);
+      cases.theClientsOwnCapQueuesOnlyItsOwnCalls();
+      cases.anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept(
+          "java.util.concurrent.TimeoutException");
+      cases.theCallersContextSurvivesAWait();
+      cases.aRedirectTakesAPermitOfWhereItLeads();
+      cases.aWebSocketTakesNoPermit();
+      cases.aProxiedCallCountsAgainstItsOrigin();
+      cases.aMultiplexedConnectionIsFilled();
+      cases.idleSocketsAreClosed(DESCRIPTORS, false);
+      aCallNestedInAStreamIsLetThrough(jvm);
+      waitingCallsShareTheirDestinationsFate(jvm, cases);
+    }
+  }
+
+  private static void aCallNestedInAStreamIsLetThrough(Jvm jvm) throws Exception {
+    try (Origin origin = Origin.http()) {
+      jvm.call("nest", single(origin.url("/?size=200000")), single(origin.url("/")));
+      assertThat(jvm.text("nested")).isEqualTo("ok");
+      jvm.awaitAlert("DEADLOCK");
+    }
+  }
+
+  /**
+   * Jetty stops a destination that looks unused, once a second, and all of them with the client.
+   */
+  private static void waitingCallsShareTheirDestinationsFate(Jvm jvm, Cases cases)
+      throws Exception {
+    try (Origin origin = Origin.http()) {
+      cases.occupy(origin);
+      jvm.call("use", "sweeping").call("begin", "kept", single(origin.url("/")), 2);
+      jvm.call("use", "default").call("begin", "stopped", single(origin.url("/never")), 2);
+      jvm.call("stop").call("finish", "stopped");
+      assertThat(jvm.number("failed")).isEqualTo(2);
+
+      jvm.call("use", "default").call("beginWithin", "clock", single(origin.url("/never")), 1500);
+      jvm.call("finish", "clock");
+      cases.vacate(origin);
+      cases.finish("kept");
+      assertThat(origin.paths()).doesNotContain("/never");
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.sluice.it.reactive;
+
+import static dev.sluice.it.reactive.Cases.single;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.reactive.OnEventLoops;
+import app.reactive.ReactorCalls;
+import dev.sluice.it.harness.Fork;
+import dev.sluice.it.harness.Full;
+import dev.sluice.it.harness.Jvm;
+import dev.sluice.it.harness.Origin;
+import org.junit.jupiter.api.Test;
+
+class ReactorIT {
+  private static final String REACTOR = "io.projectreactor.netty:reactor-netty-http";
+  private static final String MICROMETER = "io.micrometer:micrometer-core";
+  private static final int DESCRIPTORS = 128;
+
+  @Test
+  void newestVersion() throws Exception {
+    check(REACTOR);
+  }
+
+  @Test
+  @Full
+  void oldestVersion() throws Exception {
+    check(REACTOR + ":1.1.0");
+  }
+
+  @Test
+  void noEventLoopIsEverBlocked() throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm =
+            Fork.of(OnEventLoops.class)
+                .libraries(
+                    REACTOR,
+                    "org.springframework:spring-webflux",
+                    "org.springframework:spring-context",
+                    "io.projectreactor.tools:blockhound")
+                .options("-XX:+AllowRedefinitionToAddDeleteMethods")
+                .settings("http.limit=2", "http.queue=40")
+                .start()) {
+      jvm.call("burst", origin.url("/?meet=2"), 40, 60_000);
+      assertThat(jvm.number("ok")).isEqualTo(40);
+      assertThat(origin.peak()).isEqualTo(2);
+
+      jvm.call("burst", origin.url("/?hold=headers"), 200, 1000);
+      assertThat(jvm.number("TimeoutException")).isPositive();
+      assertThat(jvm.number("WebClientRequestException/PoolAcquirePendingLimitException"))
+          .isPositive();
+      jvm.call("burst", origin.url("/?fail=truncate"), 10, 60_000);
+      assertThat(jvm.call("burst", origin.url("/"), 30, 60_000).number("ok")).isEqualTo(30);
+      assertThat(jvm.call("report").number("blocked")).as(jvm.stderr()).isZero();
+
+      assertThat(jvm.call("blockOnPurpose").call("report").number("blocked")).isOne();
+    }
+  }
+
+  @Test
+  @Full
+  void aCallMadeAsTheLastOneEndsFindsThePermitFree() throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm =
+            Cases.fork(ReactorCalls.class)
+                .libraries(REACTOR, MICROMETER)
+                .settings("http.queue=0")
+                .start()) {
+      assertThat(jvm.call("chain", single(origin.url("/")), 50).number("chained")).isEqualTo(50);
+    }
+  }
+
+  private static void check(String library) throws Exception {
+    try (Jvm jvm =
+        Cases.fork(ReactorCalls.class)
+            .libraries(library, MICROMETER)
+            .descriptors(DESCRIPTORS)
+            .start()) {
+      Cases cases = new Cases(jvm);
+      cases.theClientsOwnCapQueuesOnlyItsOwnCalls();
+      cases.anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept(
+          "java.util.concurrent.TimeoutException");
+      cases.theCallersContextSurvivesAWait();
+      cases.aRedirectTakesAPermitOfWhereItLeads();
+      cases.aWebSocketTakesNoPermit();
+      cases.aProxiedCallCountsAgainstItsOrigin();
+      cases.aMultiplexedConnectionIsFilled();
+      everyKindOfConnectionReturnsItsPermit(jvm, cases);
+      anOutageFailsAfterThePoolsOwnTimeout(jvm, cases);
+      jvm.call("use", "default");
+      cases.idleSocketsAreClosed(DESCRIPTORS, false);
+      jvm.call("use", "http2");
+      cases.idleSocketsAreClosed(DESCRIPTORS, true);
+    }
+  }
+
+  private static void everyKindOfConnectionReturnsItsPermit(Jvm jvm, Cases cases) throws Exception {
+    try (Origin origin = Origin.http();
+        ModernOrigin modern = new ModernOrigin("http")) {
+      for (String style : new String[] {"default", "unpooled", "upgrading"}) {
+        jvm.call("use", style);
+        for (String orders : new String[] {"status=204", "size=0", "close", "size=200000"}) {
+          cases.succeed(single(origin.url("/?" + orders)), 3);
+        }
+        cases.succeed(single(modern.url("/slow")), 3);
+      }
+      assertThat(origin.peak()).isOne();
+    }
+  }
+
+  private static void anOutageFailsAfterThePoolsOwnTimeout(Jvm jvm, Cases cases) throws Exception {
+    try (Origin origin = Origin.http()) {
+      jvm.call("use", "impatient");
+      cases.occupy(origin);
+      jvm.call("begin", "waiter", single(origin.url("/never")), 1).call("finish", "waiter");
+      assertThat(jvm.text("failure")).contains(".PoolAcquireTimeoutException: Sluice: ");
+      cases.vacate(origin);
+    }
+  }
+}
