@@ -1,25 +1,21 @@
 package dev.sluice.resource;
 
+import dev.sluice.alert.CallSite;
+
 /** Reduces the current stack to a number, so that calls made the same way can be told apart. */
 final class CallPath {
-  private static final StackWalker WALKER =
-      StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
-  private static final int MOST_FRAMES = 128;
-
   private CallPath() {}
 
+  /**
+   * A throwable's stack is read by native code. A {@link StackWalker} is mostly Java, which is
+   * still being interpreted when the first burst comes, and so drags out the burst's arrival.
+   */
   static long current() {
-    return WALKER.walk(
-        frames -> {
-          long hash = 1;
-          var iterator = frames.iterator();
-          for (int i = 0; i < MOST_FRAMES && iterator.hasNext(); i++) {
-            // Short methods of one class often call out at the same offset, so the name counts too.
-            StackWalker.StackFrame frame = iterator.next();
-            hash = 31 * (31 * hash + frame.getDeclaringClass().hashCode());
-            hash = 31 * (hash + frame.getMethodName().hashCode()) + frame.getByteCodeIndex();
-          }
-          return hash;
-        });
+    long hash = 1;
+    for (StackTraceElement frame : new CallSite().getStackTrace()) {
+      hash = 31 * (31 * hash + frame.getClassName().hashCode()) + frame.getMethodName().hashCode();
+      hash = 31 * hash + frame.getLineNumber();
+    }
+    return hash;
   }
 }
