@@ -47,9 +47,10 @@ public final class Gate {
   private volatile boolean succeeded;
   private volatile boolean failed;
 
-  // Guarded by the lock. Most gates never have a waiter, so the first two are made on demand.
+  // Guarded by the lock. Most gates never have a waiter, so the first three are made on demand.
   private @Nullable Line line;
   private @Nullable Shedding shedding;
+  private @Nullable Feeders feeders;
   private boolean closed;
   private @Nullable Waiter firstDecided;
   private @Nullable Waiter lastDecided;
@@ -94,6 +95,10 @@ public final class Gate {
         line = new Line();
       }
       line.add(waiter, path);
+      if (!waiter.earlierGates().isEmpty()) {
+        feeders = feeders == null ? new Feeders() : feeders;
+        feeders.add(waiter);
+      }
       setInLine(true);
       if (closed) {
         decide(waiter, Refusal.CLOSED);
@@ -158,6 +163,9 @@ public final class Gate {
         succeeded = false;
         failed = false;
         shedding.succeeded(now);
+        if (feeders != null) {
+          feeders.succeeded();
+        }
       } else if (failed) {
         failed = false;
         shedding.failed();
@@ -166,6 +174,9 @@ public final class Gate {
         decide(late, Refusal.TIMEOUT);
       }
       shedding.shed(line, now, this::decide);
+      if (feeders != null) {
+        feeders.inspect(shedding, now, this::decide);
+      }
       decided = settle();
     }
     wake(decided);
@@ -269,6 +280,9 @@ public final class Gate {
     grant();
     waiting = line == null ? 0 : line.size();
     setInLine(waiting > 0);
+    if (waiting == 0) {
+      feeders = null;
+    }
     Waiter decided = firstDecided;
     firstDecided = null;
     lastDecided = null;

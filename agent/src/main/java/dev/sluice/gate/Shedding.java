@@ -75,7 +75,7 @@ final class Shedding {
     }
   }
 
-  private boolean isOutage(Patience patience, long now) {
+  boolean isOutage(Patience patience, long now) {
     // Without a failure the holders may only be slow, but they may also be waiting for these very
     // waiters in a way that cannot be seen. So even that silence has an end.
     int patiences = patience.libraryQueues() || failedSinceSuccess ? 1 : OLDEST_PATIENCES;

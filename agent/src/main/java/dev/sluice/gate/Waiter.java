@@ -1,5 +1,6 @@
 package dev.sluice.gate;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A place in one gate's line, used once. A subclass says how its owner is woken. */
@@ -36,6 +37,16 @@ public abstract class Waiter {
    * gate's lock. It must only signal: never block, throw or run the application's code.
    */
   protected abstract void wake();
+
+  /** The gates whose permits it holds while it waits, if they are to hear of successes here. */
+  protected List<Gate> earlierGates() {
+    return List.of();
+  }
+
+  /** For a waiter with earlier gates: the silence that fails it, even if it is never overdue. */
+  protected Patience outagePatience() {
+    return patience;
+  }
 
   public final @Nullable Permit permit() {
     return outcome instanceof Permit permit ? permit : null;

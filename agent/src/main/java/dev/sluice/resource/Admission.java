@@ -10,6 +10,8 @@ import dev.sluice.settings.Policy;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -248,12 +250,18 @@ public final class Admission {
       // Resources take turns at the descriptors as call paths do at a resource.
       path = isOwn(gate) && onCallersThread ? CallPath.current() : resource.hashCode();
     }
+    List<Gate> earlier = gatesBefore(gate);
+    Patience patience = auto ? terms.patience() : Patience.ENDLESS;
+    // A cap lets a burst through little by little, which here would look like lasting overload.
+    boolean metered = place != null && !earlier.isEmpty();
     Place next =
         new Place(
             gate,
             resource.now(),
-            auto ? terms.patience() : Patience.ENDLESS,
-            Clock.after(arrived, bound));
+            metered ? Patience.ENDLESS : patience,
+            Clock.after(arrived, bound),
+            earlier,
+            patience);
     int queue = policy.queue() != Policy.AUTO && isOwn(gate) ? policy.queue() : Integer.MAX_VALUE;
     if (policy.queue() == Policy.AUTO && place == null && resource.owner().isCrowded()) {
       queue = 0;
@@ -261,6 +269,17 @@ public final class Admission {
     place = next;
     gate.join(next, path, queue);
     resource.owner().pace(gate);
+  }
+
+  /** None for a call without caps. */
+  private List<Gate> gatesBefore(Gate gate) {
+    if (terms.caps().isEmpty()) {
+      return List.of();
+    }
+    List<Gate> all = new ArrayList<>(terms.caps());
+    all.add(resource().gate());
+    int index = all.indexOf(gate);
+    return index < 0 ? all : all.subList(0, index);
   }
 
   private boolean isOwn(Gate gate) {
@@ -293,12 +312,32 @@ public final class Admission {
 
   private final class Place extends Waiter {
     private final Gate gate;
+    private final List<Gate> earlierGates;
+    private final Patience outagePatience;
     private final @Nullable Thread thread = parked;
     private @Nullable Place nextStranded;
 
-    Place(Gate gate, long now, Patience patience, long deadline) {
+    Place(
+        Gate gate,
+        long now,
+        Patience patience,
+        long deadline,
+        List<Gate> earlierGates,
+        Patience outagePatience) {
       super(now, patience, deadline, depth);
       this.gate = gate;
+      this.earlierGates = earlierGates;
+      this.outagePatience = outagePatience;
+    }
+
+    @Override
+    protected List<Gate> earlierGates() {
+      return earlierGates;
+    }
+
+    @Override
+    protected Patience outagePatience() {
+      return outagePatience;
     }
 
     @Override
