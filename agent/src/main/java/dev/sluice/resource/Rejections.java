@@ -42,7 +42,7 @@ final class Rejections {
             + ", "
             + oldestHolder()
             + ")."
-            + advise(refusal, own, callersDeadline);
+            + advise(refusal, gate, own, callersDeadline);
     if (refusal != Refusal.CLOSED && refusal != Refusal.DEADLOCK) {
       resource
           .owner()
@@ -72,7 +72,7 @@ final class Rejections {
     };
   }
 
-  private String advise(Refusal refusal, boolean own, boolean callersDeadline) {
+  private String advise(Refusal refusal, Gate gate, boolean own, boolean callersDeadline) {
     Policy policy = resource.policy();
     String capacity =
         !own
@@ -82,6 +82,9 @@ final class Rejections {
                 : resource.isAtServerCeiling()
                     ? "the server's limit on connections"
                     : policy.key("limit");
+    if (own && gate != resource.gate() && gate.limit() != resource.gate().limit()) {
+      capacity = "the client's own limit";
+    }
     return switch (refusal) {
       case CLOSED -> "";
       case QUEUE_FULL -> " Raise " + policy.key("queue") + " or " + capacity + ".";

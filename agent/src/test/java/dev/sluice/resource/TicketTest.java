@@ -83,6 +83,13 @@ class TicketTest {
   }
 
   @Test
+  void aRefusalAtAClientsCapDoesNotBlameTheOriginsLimit() {
+    resources.apply(Settings.of("http.limit=5,http.max-wait=0"));
+    assertThatThrownBy(() -> ticket().admit(Terms.DEFAULT.withCap(new Gate(0))))
+        .hasMessageEndingWith("Raise sluice.http.max-wait or the client's own limit.");
+  }
+
+  @Test
   void capsArePassedInOrder() throws Exception {
     Gate route = new Gate(1);
     Gate total = new Gate(0);
