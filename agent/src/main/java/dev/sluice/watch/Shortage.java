@@ -176,7 +176,8 @@ final class Shortage {
             () -> ShortageText.of(resources, budget, consequence, now));
   }
 
-  private List<Ticket> holders() {
+  /** Every call that holds a descriptor. */
+  List<Ticket> holders() {
     return resources.all().stream()
         .filter(resource -> !resource.isPool() && resource.gate().active() > 0)
         .flatMap(resource -> resource.holders().stream())

@@ -29,6 +29,11 @@ final class Stall {
     stillSince = now;
   }
 
+  /** With no permit out, its calls wait for other resources' holders, as in a client's own pool. */
+  boolean isBehindOthers(long now) {
+    return stillSince < now && !resource.isPool() && resource.gate().active() == 0;
+  }
+
   void update(long now) {
     if (resource.pollMovement()) {
       stillSince = now;

@@ -114,6 +114,9 @@ public final class Watch {
       if (budget != null) {
         budget.refresh();
       }
+      if (stalls.values().stream().anyMatch(stall -> stall.isBehindOthers(now))) {
+        suspects.inspectAll(shortage.holders(), now);
+      }
       resources.forgetIdle();
       for (Resource resource : resources.all()) {
         resource.retarget();
