@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class Creations {
   /** An epoll instance and its wake-up. */
-  private static final int DESCRIPTORS_EACH = 2;
+  private static final int PER_SELECTOR = 2;
 
   private static final long BETWEEN_LOOKS = 2 * Clock.MILLISECOND;
 
@@ -36,6 +36,7 @@ public final class Creations {
   // Guarded by this.
   private int underWay;
   private boolean futile;
+  private int each = PER_SELECTOR;
 
   public Creations(Owners owners, Clock clock) {
     this.owners = owners;
@@ -79,8 +80,13 @@ public final class Creations {
     }
   }
 
+  /** Clients may open this many selectors. Each is counted as the largest kind seen so far. */
+  public synchronized void allowFor(int selectors) {
+    each = Math.max(each, selectors * PER_SELECTOR);
+  }
+
   public synchronized void end(Budget budget) {
-    budget.opened(DESCRIPTORS_EACH);
+    budget.opened(each);
     underWay--;
   }
 
@@ -106,8 +112,8 @@ public final class Creations {
   private synchronized boolean tryBegin(Budget budget) {
     budget.refresh();
     long mark = budget.mark();
-    boolean many = (long) (owners.open() + underWay) * DESCRIPTORS_EACH >= mark / 4;
-    long wanted = budget.open() + budget.gate().active() + (underWay + 1L) * DESCRIPTORS_EACH;
+    boolean many = (long) (owners.open() + underWay) * each >= mark / 4;
+    long wanted = budget.open() + budget.gate().active() + (underWay + 1L) * each;
     // While clients are few they are not the cause, and may use half of the headroom.
     boolean room = wanted <= (many ? mark * 3 / 4 : (mark + budget.limit()) / 2);
     futile &= !room;

@@ -16,7 +16,14 @@ public enum Apache implements Library {
       Classic4.POOLED,
       Classic4.ENTITY,
       Classic4.STREAM),
-  ASYNC_4("apache4-async", "org.apache.http.", Async4.POOLING, Async4.FULL, Async4.MINIMAL),
+  ASYNC_4(
+      "apache4-async",
+      "org.apache.http.",
+      Async4.POOLING,
+      Async4.FULL,
+      Async4.MINIMAL,
+      Async4.BUILDER,
+      Async4.CLIENT),
   CLASSIC_5(
       "apache5",
       "org.apache.hc.",
@@ -25,7 +32,13 @@ public enum Apache implements Library {
       Classic5.HOLDER,
       Classic5.ENTITY,
       Classic5.STREAM),
-  ASYNC_5("apache5-async", "org.apache.hc.", Async5.POOLING, Async5.ENDPOINT);
+  ASYNC_5(
+      "apache5-async",
+      "org.apache.hc.",
+      Async5.POOLING,
+      Async5.ENDPOINT,
+      Async5.BUILDER,
+      Async5.CLIENT);
 
   private final String id;
   private final String root;

@@ -1,5 +1,6 @@
 package dev.sluice.http.apache;
 
+import dev.sluice.http.NewClients;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.library.Plan;
@@ -14,6 +15,8 @@ final class Async4 {
   static final String POOLING = "impl.nio.conn.PoolingNHttpClientConnectionManager";
   static final String FULL = "impl.nio.client.DefaultClientExchangeHandlerImpl";
   static final String MINIMAL = "impl.nio.client.MinimalClientExchangeHandlerImpl";
+  static final String BUILDER = "impl.nio.client.HttpAsyncClientBuilder";
+  static final String CLIENT = "impl.nio.client.CloseableHttpAsyncClientBase";
 
   private static final Member.Method CONNECTION = Member.method("getConnection", 0);
 
@@ -35,6 +38,12 @@ final class Async4 {
     for (String exchange : List.of(FULL, MINIMAL)) {
       plan.type(exchange).after(hooks::received, "responseReceived", "consumeContent");
     }
+
+    NewClients clients = new NewClients(resources, "Apache HttpAsyncClient");
+    // By default one selector connects, and one for each processor does the I/O.
+    int selectors = 1 + Runtime.getRuntime().availableProcessors();
+    plan.type(BUILDER).around((builder, none) -> clients.create(selectors, true), "build");
+    plan.type(CLIENT).after((client, none) -> clients.closed(client), "close");
   }
 
   private Hook.@Nullable Exit request(Object manager, @Nullable Object[] arguments) {

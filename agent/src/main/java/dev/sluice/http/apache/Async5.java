@@ -1,5 +1,6 @@
 package dev.sluice.http.apache;
 
+import dev.sluice.http.NewClients;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.library.Plan;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class Async5 {
   static final String POOLING = "client5.http.impl.nio.PoolingAsyncClientConnectionManager";
   static final String ENDPOINT = POOLING + "$InternalConnectionEndpoint";
+  static final String BUILDER = "client5.http.impl.async.HttpAsyncClientBuilder";
+  static final String CLIENT = "client5.http.impl.async.AbstractHttpAsyncClientBase";
 
   private static final Member.Method MILLIS = Member.method("toMilliseconds", 0);
   private static final Member.Method EXECUTE = Member.method("execute", 4);
@@ -34,6 +37,11 @@ final class Async5 {
         .around(hooks.managers::release, "release")
         .around(hooks.managers::shutDown, "close(*CloseMode;)V");
     plan.type(ENDPOINT).around(hooks::execute, "execute(*ExchangeHandler;*HandlerFactory;*");
+
+    NewClients clients = new NewClients(resources, "asynchronous Apache HttpClient");
+    int selectors = Runtime.getRuntime().availableProcessors(); // The default.
+    plan.type(BUILDER).around((builder, none) -> clients.create(selectors, false), "build");
+    plan.type(CLIENT).after((client, none) -> clients.closed(client), "close");
   }
 
   private Hook.@Nullable Exit request(Object manager, @Nullable Object[] arguments) {
