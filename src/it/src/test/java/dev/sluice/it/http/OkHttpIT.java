@@ -1,0 +1,122 @@
+package dev.sluice.it.http;
+
+import static dev.sluice.it.harness.Libraries.OKHTTP;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.okhttp.OkCalls;
+import dev.sluice.it.harness.Fork;
+import dev.sluice.it.harness.Jdk;
+import dev.sluice.it.harness.Jvm;
+import dev.sluice.it.harness.OnEachJdk;
+import dev.sluice.it.harness.Origin;
+import dev.sluice.it.harness.Wait;
+import java.net.URLEncoder;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+/** What the contract test leaves out. */
+class OkHttpIT {
+  private static Fork fork(String... settings) {
+    return Fork.of(OkCalls.class).libraries(OKHTTP).settings(settings);
+  }
+
+  @OnEachJdk
+  void waitingCallsKeepTheirMeaning(Jdk jdk) throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm = fork("http.limit=1").on(jdk).start()) {
+      jvm.call("fetchCaching", origin.url("/cached"));
+      jvm.call("begin", origin.url("/holder?hold=headers"), 1);
+      origin.awaitRequest("/holder");
+      jvm.call("beginTimed", origin.url("/timed"), 600);
+      long queuedBy = System.nanoTime();
+      String never = origin.url("/never");
+
+      jvm.call("timeOut", never);
+      for (String way : new String[] {"execute", "enqueue"}) {
+        assertThat(jvm.text(way))
+            .startsWith("java.io.InterruptedIOException: Sluice:")
+            .contains("the call's own timeout passed");
+      }
+      jvm.call("cancelAll", never);
+      assertThat(jvm.text("execute")).isEqualTo("java.io.IOException: Canceled");
+      assertThat(jvm.text("enqueue")).isEqualTo("java.io.IOException: Canceled");
+      assertThat(jvm.call("shutDown", never).text("enqueue")).endsWith("executor rejected");
+      jvm.call("fetchCaching", origin.url("/cached"));
+      assertThat(jvm.call("begin", origin.url("/queued"), 200).number("threads")).isLessThan(30);
+      jvm.call("beginTraced", origin.url("/traced"), 3);
+      assertThat(origin.paths()).containsExactly("/cached", "/holder");
+
+      long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - queuedBy);
+      origin.release("/holder");
+      assertThat(jvm.call("finish").number("ok")).as(jvm.text("failure")).isEqualTo(205);
+      assertThat(jvm.number("millisLeft")).isLessThanOrEqualTo(600_000 - waited);
+      assertThat(jvm.call("reportTraces").text("traces")).isEqualTo("[trace0, trace1, trace2]");
+      assertThat(origin.paths()).doesNotContain("/never");
+      assertThat(origin.peak()).isOne();
+    }
+  }
+
+  @Test
+  void aCallCountsAtTheOriginThatItGoesTo() throws Exception {
+    try (Origin first = Origin.http();
+        Origin second = Origin.http();
+        Jvm jvm = fork("http.limit=1").start()) {
+      String target = second.url("/target?hold=headers");
+      jvm.call("begin", first.url("/?redirect=" + URLEncoder.encode(target, UTF_8)), 1);
+      second.awaitRequest("/target");
+      jvm.call("beginRewritten", first.url("/never"), second.url("/rewritten"));
+      jvm.call("beginProxied", second.url("/proxied"), first.port());
+      jvm.call("openWebSocket", first.url("/socket?hold=headers"));
+      first.awaitRequest("/socket");
+
+      jvm.call("fetch", first.url("/?redirect=%2Fsame"));
+      assertThat(first.paths()).containsExactly("/", "/socket", "/", "/same");
+      assertThat(second.paths()).containsExactly("/target");
+
+      second.release("/target");
+      assertThat(jvm.call("finish").number("ok")).as(jvm.text("failure")).isEqualTo(3);
+      assertThat(first.paths()).contains("/proxied");
+      assertThat(second.peak()).isOne();
+    }
+  }
+
+  @Test
+  void tokensAreRefreshedUnderALockWithoutAHang() throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm = fork("http.limit=2").start()) {
+      assertThat(jvm.call("refreshTokens", origin.url(), 2).number("ok")).isEqualTo(6);
+      assertThat(origin.paths()).filteredOn(path -> path.endsWith("token")).hasSize(12);
+      assertThat(origin.peak()).isLessThanOrEqualTo(2);
+      assertThat(jvm.alerts()).isEmpty();
+    }
+  }
+
+  @Test
+  void onlyADroppedBodyIsALeak() throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm = fork("http.limit=1").expectingLeaks().start()) {
+      assertThat(jvm.call("closeNothing", origin.url()).text("objection")).endsWith("to 200");
+      jvm.call("keepOnlyTheStream", origin.url("/events?hold=body&chunked&size=30000"));
+      jvm.call("begin", origin.url("/behind"), 1);
+      assertThat(origin.paths()).doesNotContain("/behind");
+      origin.release("/events");
+      assertThat(jvm.call("readTheStream").number("bytes")).isEqualTo(30_000);
+      assertThat(jvm.call("finish").number("ok")).isOne();
+      assertThat(jvm.alerts()).isEmpty();
+
+      jvm.call("drop", origin.url("/dropped?hold=body"));
+      assertThat(jvm.awaitAlert("LEAK").frames().get(0)).contains("OkCalls.drop");
+      Wait.until("the leaked socket to close", () -> origin.active() == 0);
+    }
+  }
+
+  @Test
+  void idleSocketsOfDroppedClientsAreClosed() throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm = fork().descriptors(256).start()) {
+      jvm.call("clientPerTask", origin.url("/"), 500);
+      assertThat(origin.paths()).hasSize(500);
+    }
+  }
+}
