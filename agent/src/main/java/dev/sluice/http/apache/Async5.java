@@ -37,6 +37,8 @@ final class Async5 {
         .around(hooks.managers::release, "release")
         .around(hooks.managers::shutDown, "close(*CloseMode;)V");
     plan.type(ENDPOINT).around(hooks::execute, "execute(*ExchangeHandler;*HandlerFactory;*");
+    // Naming a class of the core also keeps a shaded core's frames out of call sites.
+    plan.optionalType("core5.util.DeadlineTimeoutException").needs("from");
 
     NewClients clients = new NewClients(resources, "asynchronous Apache HttpClient");
     int selectors = Runtime.getRuntime().availableProcessors(); // The default.
