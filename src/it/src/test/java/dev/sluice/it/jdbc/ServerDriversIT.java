@@ -99,20 +99,30 @@ class ServerDriversIT {
   void aFullMariaDbQueuesTheConnectsOfBothDrivers() throws Exception {
     String mysql = maria.url().replace("jdbc:mariadb:", "jdbc:mysql:");
     assertBurstDrains(maria, maria.driver(), maria.url());
-    assertBurstDrains(maria, CONNECTOR_J, mysql);
+    limitAccountTo(3);
+    try {
+      assertBurstDrains(maria, CONNECTOR_J, mysql);
+    } finally {
+      limitAccountTo(0);
+    }
 
     Wait.until("the burst's sessions to end", () -> maria.sessions() == 0);
-    try (Connection root = DriverManager.getConnection("jdbc:mariadb://" + host + "?user=root");
+    try (Connection root = root();
         Jvm jvm = queueing(maria).start()) {
-      String aborted = "SHOW GLOBAL STATUS LIKE 'Aborted_connects'";
-      long before = status(root, aborted);
+      long before = connects(root);
       jvm.call("open", DRIVER_MANAGER, maria.url().replace(PASSWORD, "wrong"));
       assertThat(jvm.text("open")).contains("Access denied").doesNotContain("Sluice");
-      Wait.until("the refusal to be counted", () -> status(root, aborted) > before);
-      assertThat(status(root, aborted)).isEqualTo(before + 1);
+      assertThat(connects(root) - before).as("attempts with a wrong password").isOne();
 
-      assertFailsWhileOthersFillIt(maria, 9, jvm, "Too many connections");
-      assertThat(status(root, aborted) - before).as("refused attempts").isLessThan(15);
+      List<Connection> others = fill(maria, 9);
+      try {
+        before = connects(root);
+        assertFailsOnTime(maria, jvm, "Too many connections");
+        assertThat(connects(root) - before).as("attempts in a second").isBetween(1L, 6L);
+      } finally {
+        closeAll(others);
+      }
+      awaitConnect(maria, jvm);
     }
   }
 
@@ -123,7 +133,10 @@ class ServerDriversIT {
       Wait.until("the burst's sessions to end", () -> postgres.sessions() == 0);
       try (Jvm jvm = queueing(postgres).start()) {
         // Three slots are kept for superusers.
-        assertFailsWhileOthersFillIt(postgres, 7, jvm, "FATAL");
+        List<Connection> others = fill(postgres, 7);
+        assertFailsOnTime(postgres, jvm, "FATAL");
+        closeAll(others);
+        awaitConnect(postgres, jvm);
       }
     }
   }
@@ -132,7 +145,7 @@ class ServerDriversIT {
       throws Exception {
     ShopTables.createIn(database);
     try (Jvm shop = Fork.of(UnpooledShop.class).libraries(driver).start()) {
-      shop.call("use", DRIVER_MANAGER, url).call("burst", TASKS, 1, 100);
+      shop.call("use", DRIVER_MANAGER, url).call("burst", TASKS, 1, 50);
       assertThat(shop.number("ok")).as(shop.text("failure")).isEqualTo(TASKS);
     }
   }
@@ -141,41 +154,60 @@ class ServerDriversIT {
     return Fork.of(Connections.class).libraries(database.driver()).settings("jdbc.max-wait=1s");
   }
 
-  private static void assertFailsWhileOthersFillIt(
-      Database database, int slots, Jvm jvm, String error) throws SQLException {
+  /** By count, since a refusal may only mean that an earlier session has not ended yet. */
+  private static List<Connection> fill(Database database, int slots) {
     List<Connection> others = new ArrayList<>();
-    try {
-      // By count, since a refusal may only mean that an earlier session has not ended yet.
-      Wait.until(
-          "the server to be full",
-          () -> {
-            try {
-              others.add(DriverManager.getConnection(database.url()));
-            } catch (SQLException notYet) {
-              return false;
-            }
-            return others.size() == slots;
-          });
-      long start = System.nanoTime();
-      jvm.call("open", DRIVER_MANAGER, database.url());
-      assertThat(System.nanoTime() - start).isGreaterThan(1_000_000_000);
-      assertThat(jvm.text("open"))
-          .startsWith("java.sql.SQLTransientConnectionException: Sluice:")
-          .contains("the server's limit on connections")
-          .doesNotContain(error);
-      assertThat(jvm.text("cause")).contains(error);
-    } finally {
-      for (Connection connection : others) {
-        connection.close();
-      }
+    Wait.until(
+        "the server to be full",
+        () -> {
+          try {
+            others.add(DriverManager.getConnection(database.url()));
+          } catch (SQLException notYet) {
+            return false;
+          }
+          return others.size() == slots;
+        });
+    return others;
+  }
+
+  private static void closeAll(List<Connection> connections) throws SQLException {
+    for (Connection connection : connections) {
+      connection.close();
     }
+  }
+
+  private static void assertFailsOnTime(Database database, Jvm jvm, String error) {
+    long start = System.nanoTime();
+    jvm.call("open", DRIVER_MANAGER, database.url());
+    assertThat(System.nanoTime() - start).isGreaterThan(1_000_000_000);
+    assertThat(jvm.text("open"))
+        .startsWith("java.sql.SQLTransientConnectionException: Sluice:")
+        .contains("the server's limit on connections")
+        .doesNotContain(error);
+    assertThat(jvm.text("cause")).contains(error);
+  }
+
+  private static void awaitConnect(Database database, Jvm jvm) {
     jvm.await(
         "a connect once there is room",
         () -> jvm.call("open", DRIVER_MANAGER, database.url()).text("open").equals("ok"));
   }
 
-  private static long status(Connection root, String query) throws SQLException {
-    try (var rows = root.createStatement().executeQuery(query)) {
+  private static Connection root() throws SQLException {
+    return DriverManager.getConnection("jdbc:mariadb://" + host + "?user=root");
+  }
+
+  private static void limitAccountTo(int connections) throws Exception {
+    Wait.until("earlier sessions to end", () -> maria.sessions() == 0);
+    try (Connection root = root()) {
+      root.createStatement()
+          .execute("ALTER USER " + USER + " WITH MAX_USER_CONNECTIONS " + connections);
+    }
+  }
+
+  /** Every attempt that has reached MariaDB, accepted or not. */
+  private static long connects(Connection root) throws SQLException {
+    try (var rows = root.createStatement().executeQuery("SHOW GLOBAL STATUS LIKE 'Connections'")) {
       rows.next();
       return rows.getLong(2);
     }
