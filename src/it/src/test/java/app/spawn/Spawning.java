@@ -3,6 +3,7 @@ package app.spawn;
 import app.support.Program;
 import app.support.Tasks;
 import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
@@ -19,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Spawns a virtual thread for each task, from every kind of thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // Kept futures would fill the heap themselves.
 public final class Spawning {
   /** Named as Netty's event loops are. */
   private static final class FastThreadLocalThread extends Thread {
@@ -90,12 +92,14 @@ public final class Spawning {
   /** The server's dispatcher is a plain thread. */
   private static void serve(ExecutorService executor, Callable<Void> task, int requests)
       throws Exception {
-    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), requests);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), requests);
     server.setExecutor(executor);
     server.createContext("/", exchange -> Tasks.attempt("served", task::call));
     server.start();
     for (int i = 0; i < requests; i++) {
-      try (Socket socket = new Socket("127.0.0.1", server.getAddress().getPort())) {
+      try (Socket socket =
+          new Socket(InetAddress.getLoopbackAddress(), server.getAddress().getPort())) {
         socket.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.UTF_8));
       }
     }

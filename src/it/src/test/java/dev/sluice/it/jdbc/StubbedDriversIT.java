@@ -38,7 +38,7 @@ class StubbedDriversIT {
 
   @BeforeEach
   void listen() throws IOException {
-    server = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     address = "127.0.0.1:" + server.getLocalPort();
     new Thread(this::serve).start();
   }
