@@ -65,7 +65,8 @@ final class Http2Hooks {
       }
       long deadline = call == null ? Long.MAX_VALUE : call.endOfWait();
       return found.line.join(
-          pool, request, exchange, Call.executorOf(multiExchange), deadline, noStream);
+          new StreamLine.Refused(
+              pool, request, exchange, Call.executorOf(multiExchange), deadline, noStream));
     };
   }
 

@@ -24,6 +24,15 @@ final class StreamLine {
   private static final Member.Method GET_CONNECTION = Member.method("getConnectionFor", 2);
   private static final Member.Method CANCEL_CAUSE = Member.method("getCancelCause", 0);
 
+  /** A call that the pool refused, with what it takes to ask again and when to stop asking. */
+  record Refused(
+      Object pool,
+      Object request,
+      Object exchange,
+      Executor executor,
+      long deadline,
+      IOException failure) {}
+
   private final Http2Socket socket;
   private final Clock clock;
   private final Queue<Blocked> line = new ConcurrentLinkedQueue<>();
@@ -66,25 +75,22 @@ final class StreamLine {
   }
 
   /** Returns the future of the connection, in place of the one that failed. */
-  CompletableFuture<Object> join(
-      Object pool,
-      Object request,
-      Object exchange,
-      Executor executor,
-      long deadline,
-      IOException failure) {
-    Blocked call = new Blocked(pool, request, exchange, executor, deadline, failure);
+  CompletableFuture<Object> join(Refused refused) {
+    Blocked call = new Blocked(refused);
     line.add(call);
     wake();
     lookLater();
     return call.connection;
   }
 
-  /** The thread that ends a stream may be the selector, and asking again may resolve a name. */
+  /**
+   * Asking again takes the pool's lock and may resolve a name. The thread that ends a stream may be
+   * the selector and may hold the connection's lock, and an executor may run a task in its caller.
+   */
   private void wake() {
     Blocked first = line.peek();
     if (first != null && wakeUps.getAndIncrement() == 0) {
-      first.onClientsThread(this::serve);
+      Background.dispatch(() -> first.onClientsThread(this::serve));
     }
   }
 
@@ -107,8 +113,8 @@ final class StreamLine {
     long now = clock.now();
     for (Blocked call : List.copyOf(line)) {
       boolean stalled = now - Math.max(lastMove, call.since) >= PATIENCE;
-      if ((stalled || now >= call.deadline) && line.remove(call)) {
-        call.onClientsThread(() -> call.connection.completeExceptionally(call.failure));
+      if ((stalled || now >= call.refused.deadline) && line.remove(call)) {
+        call.onClientsThread(() -> call.connection.completeExceptionally(call.refused.failure));
       }
     }
     lookDue.set(false);
@@ -119,36 +125,20 @@ final class StreamLine {
   private final class Blocked {
     final CompletableFuture<Object> connection = new CompletableFuture<>();
     final long since = clock.now();
-    final long deadline;
-    final IOException failure;
-    private final Object pool;
-    private final Object request;
-    private final Object exchange;
-    private final Executor executor;
+    final Refused refused;
 
-    Blocked(
-        Object pool,
-        Object request,
-        Object exchange,
-        Executor executor,
-        long deadline,
-        IOException failure) {
-      this.pool = pool;
-      this.request = request;
-      this.exchange = exchange;
-      this.executor = executor;
-      this.deadline = deadline;
-      this.failure = failure;
+    Blocked(Refused refused) {
+      this.refused = refused;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
     void askAgain() {
       try {
         // A cancelled or timed-out call has failed already, and would never free its stream.
-        if (CANCEL_CAUSE.call(exchange) instanceof Exception cause) {
+        if (CANCEL_CAUSE.call(refused.exchange) instanceof Exception cause) {
           throw cause;
         }
-        ((CompletableFuture<?>) GET_CONNECTION.get(pool, request, exchange))
+        ((CompletableFuture<?>) GET_CONNECTION.get(refused.pool, refused.request, refused.exchange))
             .whenComplete(
                 (open, cause) ->
                     onClientsThread(
@@ -166,7 +156,7 @@ final class StreamLine {
 
     void onClientsThread(Runnable task) {
       try {
-        executor.execute(task);
+        refused.executor.execute(task);
       } catch (RuntimeException shutDown) {
         Background.dispatch(task);
       }

@@ -53,7 +53,18 @@ final class Cases {
     finish("holder");
   }
 
-  void anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept(String timeout) throws Exception {
+  void allForAPooledClient() throws Exception {
+    theClientsOwnCapQueuesOnlyItsOwnCalls();
+    anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept();
+    theCallersContextSurvivesAWait();
+    aRedirectTakesAPermitOfWhereItLeads();
+    aWebSocketTakesNoPermit();
+    aProxiedCallCountsAgainstItsOrigin();
+    aMultiplexedConnectionIsFilled();
+  }
+
+  void anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept() throws Exception {
+    String timeout = "java.util.concurrent.TimeoutException";
     try (Origin origin = Origin.http()) {
       occupy(origin);
       jvm.call("beginWithin", "late", single(origin.url("/never")), 200).call("finish", "late");
@@ -61,7 +72,7 @@ final class Cases {
 
       // One timeout covers the wait and the call.
       jvm.call("beginWithin", "slow", single(origin.url("/slow?delay=1200")), 1500);
-      Thread.sleep(500);
+      Thread.sleep(500); // A longer wait only makes the timeout surer.
       vacate(origin);
       assertThat(jvm.call("finish", "slow").text("failure")).startsWith(timeout);
       succeed(single(origin.url("/")), 2);

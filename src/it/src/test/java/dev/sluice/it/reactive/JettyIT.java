@@ -32,14 +32,7 @@ class JettyIT {
             .descriptors(DESCRIPTORS)
             .start()) {
       Cases cases = new Cases(jvm);
-      cases.theClientsOwnCapQueuesOnlyItsOwnCalls();
-      cases.anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept(
-          "java.util.concurrent.TimeoutException");
-      cases.theCallersContextSurvivesAWait();
-      cases.aRedirectTakesAPermitOfWhereItLeads();
-      cases.aWebSocketTakesNoPermit();
-      cases.aProxiedCallCountsAgainstItsOrigin();
-      cases.aMultiplexedConnectionIsFilled();
+      cases.allForAPooledClient();
       cases.idleSocketsAreClosed(DESCRIPTORS, false);
       aCallNestedInAStreamIsLetThrough(jvm);
       waitingCallsShareTheirDestinationsFate(jvm, cases);

@@ -76,14 +76,7 @@ class ReactorIT {
             .descriptors(DESCRIPTORS)
             .start()) {
       Cases cases = new Cases(jvm);
-      cases.theClientsOwnCapQueuesOnlyItsOwnCalls();
-      cases.anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept(
-          "java.util.concurrent.TimeoutException");
-      cases.theCallersContextSurvivesAWait();
-      cases.aRedirectTakesAPermitOfWhereItLeads();
-      cases.aWebSocketTakesNoPermit();
-      cases.aProxiedCallCountsAgainstItsOrigin();
-      cases.aMultiplexedConnectionIsFilled();
+      cases.allForAPooledClient();
       everyKindOfConnectionReturnsItsPermit(jvm, cases);
       anOutageFailsAfterThePoolsOwnTimeout(jvm, cases);
       jvm.call("use", "default");
