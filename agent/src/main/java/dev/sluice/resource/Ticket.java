@@ -1,10 +1,7 @@
 package dev.sluice.resource;
 
 import dev.sluice.alert.CallSite;
-import dev.sluice.gate.Gate;
-import dev.sluice.gate.Permit;
 import dev.sluice.support.Faults;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -22,18 +19,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A ticket never points at the application's handle.
  */
-public final class Ticket {
+public final class Ticket extends PermitSet {
   private static final int ARRIVING = 0;
   private static final int OPEN = 1;
   private static final int LEAKED = 2;
   private static final int CLOSED = 3;
-  private static final Permit[] NO_CAPS = {};
   private static final AtomicIntegerFieldUpdater<Ticket> STATE =
       AtomicIntegerFieldUpdater.newUpdater(Ticket.class, "state");
   private static final AtomicReferenceFieldUpdater<Ticket, @Nullable Caller> HOLDER =
       AtomicReferenceFieldUpdater.newUpdater(Ticket.class, Caller.class, "holder");
 
-  private final Resource resource;
   private final Caller caller;
   private volatile int state;
   private volatile @Nullable Caller holder;
@@ -42,17 +37,13 @@ public final class Ticket {
   private volatile @Nullable Runnable whenClosed;
 
   // Written only while arriving, by one thread at a time, and published by the change of state.
-  private Permit[] capPermits = NO_CAPS;
-  private @Nullable Permit permit;
   private @Nullable CallSite site;
   private long since;
+  private boolean backdated;
   private int seat;
 
-  /** Cleared without a lock once connected: releasing a permit twice is harmless. */
-  private @Nullable Permit descriptor;
-
   Ticket(Resource resource, Caller caller) {
-    this.resource = resource;
+    super(resource);
     this.caller = caller;
     since = resource.roughlyNow();
   }
@@ -92,12 +83,13 @@ public final class Ticket {
 
   /** Before admission: exempts the call from the resource's limit, and from nothing else. */
   public void overdraw() {
-    permit = resource.gate().overdraw();
+    takeBeyondLimit();
   }
 
   /** Before admission: the call is going back in line, and its wait counts from that time. */
   public void arrivedAt(long time) {
     since = time;
+    backdated = true;
   }
 
   /** After admission: the application made the call there, and a client's thread took it up. */
@@ -127,36 +119,22 @@ public final class Ticket {
 
   /** The call has its socket. Until it says so, it counts against the descriptor budget twice. */
   public void connected() {
-    Permit reserved = descriptor;
-    if (reserved != null && state == OPEN) {
-      try {
-        resource.owner().budget().connected(reserved);
-        descriptor = null;
-      } catch (RuntimeException | Error fault) {
-        Faults.report(fault);
-      }
+    if (state == OPEN) {
+      useDescriptor();
     }
   }
 
   /** For caps on the calls that wait inside a client: this one no longer does. */
   public void leaveCaps() {
     if (isOpen()) {
-      for (Permit cap : capPermits) {
-        cap.release();
-      }
+      releaseCaps();
     }
   }
 
   /** Response headers or part of a body arrived, so the resource is not out. */
   public void progressed() {
-    resource.gate().noteSuccess();
+    noteSuccess();
     resource.noteMovement();
-    if (!resource.isPool()) {
-      resource.owner().budget().gate().noteSuccess();
-    }
-    for (Permit cap : capPermits) {
-      cap.gate().noteSuccess();
-    }
   }
 
   /** The thread that made the call now has the means to end it. */
@@ -241,10 +219,7 @@ public final class Ticket {
   /** The call failed, which may be a sign of an outage. */
   public void fail() {
     if (isOpen()) {
-      resource.gate().noteFailure();
-      for (Permit cap : capPermits) {
-        cap.gate().noteFailure();
-      }
+      noteFailure();
     }
     close();
   }
@@ -340,38 +315,6 @@ public final class Ticket {
     admission = queued;
   }
 
-  /** Takes what is free, in order. Returns the gate to wait at, or null once it has everything. */
-  @Nullable Gate advance(Terms terms, int depth) {
-    while (capPermits.length < terms.caps().size()) {
-      Gate cap = terms.caps().get(capPermits.length);
-      Permit taken = resource.take(cap, depth);
-      if (taken == null) {
-        return cap;
-      }
-      keep(terms, taken);
-    }
-    if (permit == null && (permit = resource.take(resource.gate(), depth)) == null) {
-      return resource.gate();
-    }
-    if (!resource.isPool() && descriptor == null && (descriptor = resource.reserve()) == null) {
-      return resource.owner().budget().gate();
-    }
-    return null;
-  }
-
-  /** Keeps the permit of the gate that {@link #advance} last named. */
-  void keep(Terms terms, Permit granted) {
-    if (capPermits.length < terms.caps().size()) {
-      Permit[] more = Arrays.copyOf(capPermits, capPermits.length + 1);
-      more[capPermits.length] = granted;
-      capPermits = more;
-    } else if (permit == null) {
-      permit = granted;
-    } else {
-      descriptor = granted;
-    }
-  }
-
   /** Returns false, having given everything back, if the ticket was closed first. */
   boolean open(long now) {
     long waited = now - since;
@@ -391,14 +334,6 @@ public final class Ticket {
     return false;
   }
 
-  void releasePermits() {
-    release(descriptor);
-    release(permit);
-    for (Permit cap : capPermits) {
-      release(cap);
-    }
-  }
-
   private boolean tryAdmit(Terms terms, boolean recordSite) {
     // A parked thread can record its site after the wait, which keeps a long line small.
     if (recordSite && resource.wantsCallSite(since)) {
@@ -413,7 +348,9 @@ public final class Ticket {
   /** A call that is to wait must not go by a rough time or limit. */
   private long arriveExactly() {
     resource.retarget();
-    since = resource.now();
+    if (!backdated) {
+      since = resource.now();
+    }
     return since;
   }
 
@@ -451,16 +388,6 @@ public final class Ticket {
     Caller before = HOLDER.getAndSet(this, thread);
     if (before != null) {
       before.addHolds(-1);
-    }
-  }
-
-  private static void release(@Nullable Permit held) {
-    try {
-      if (held != null) {
-        held.release();
-      }
-    } catch (RuntimeException | Error fault) {
-      Faults.report(fault); // The permit is back, and the pacer passes it on.
     }
   }
 }

@@ -145,6 +145,19 @@ class TicketTest {
   }
 
   @Test
+  void aCallThatGoesBackInLineKeepsItsDeadline() throws Exception {
+    resources.apply(Settings.of("http.limit=1,http.max-wait=2s"));
+    ticket().admit(Terms.DEFAULT);
+    clock.advanceMillis(1500);
+    Ticket again = ticket();
+    again.arrivedAt(0);
+    CompletableFuture<Object> outcome = queue(again, Terms.DEFAULT);
+
+    clock.advanceMillis(500);
+    assertThat(((Rejection) outcome.get(30, SECONDS)).getMessage()).contains("after 2.0 s");
+  }
+
+  @Test
   void anInterruptLeavesTheLine() throws Exception {
     Ticket holder = ticket();
     holder.admit(Terms.DEFAULT);
