@@ -86,10 +86,20 @@ public final class Admission {
   }
 
   static void queue(Ticket ticket, Terms terms, Callback callback) {
-    new Admission(ticket, terms, callback).resume(true);
+    Admission admission;
+    try {
+      admission = new Admission(ticket, terms, callback);
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+      if (ticket.close()) {
+        callback.admitted(0);
+      }
+      return;
+    }
+    admission.resume(true);
   }
 
-  /** Tries again to wake the calls for which there was no thread or no memory. */
+  /** Tries again to wake the calls for which there was no memory. */
   public static void wakeStranded() {
     Place place = takeStranded();
     while (place != null) {
@@ -197,10 +207,14 @@ public final class Admission {
     }
     Rejection outcome = rejection;
     if (onCallersThread) {
-      Background.dispatch(() -> report(waiting, outcome));
-    } else {
-      report(waiting, outcome);
+      try {
+        Background.dispatch(() -> report(waiting, outcome));
+        return;
+      } catch (RuntimeException | Error noMemory) {
+        Faults.report(noMemory);
+      }
     }
+    report(waiting, outcome);
   }
 
   private void report(Callback waiting, @Nullable Rejection rejection) {
@@ -348,9 +362,9 @@ public final class Admission {
       }
       try {
         Background.dispatch(() -> resume(false));
-      } catch (RuntimeException | Error noThread) {
+      } catch (RuntimeException | Error noMemory) {
         strand(this);
-        Faults.report(noThread);
+        Faults.report(noMemory);
       }
     }
   }

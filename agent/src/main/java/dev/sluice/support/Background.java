@@ -39,6 +39,11 @@ public final class Background {
     dispatchers.execute(task);
   }
 
+  /** Starts a dispatcher if tasks are waiting because none could be started for them. */
+  public static void revive() {
+    dispatchers.revive();
+  }
+
   /** Runs a task that may hang, on a thread that nothing else is waiting for. */
   public static void isolate(Runnable task) {
     workers.execute(task);

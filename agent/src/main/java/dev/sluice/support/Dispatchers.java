@@ -20,6 +20,7 @@ final class Dispatchers {
     this.idleNanos = idleNanos;
   }
 
+  /** If this throws, the task will not run. One that finds no thread waits for {@link #revive}. */
   void execute(Runnable task) {
     if (!tasks.tryTransfer(task)) {
       tasks.add(task);
@@ -27,23 +28,41 @@ final class Dispatchers {
     }
   }
 
+  void revive() {
+    if (threads.get() == 0 && !tasks.isEmpty()) {
+      addThread();
+    }
+  }
+
+  private boolean countThread() {
+    for (int count = threads.get(); count < most; count = threads.get()) {
+      if (threads.compareAndSet(count, count + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private void addThread() {
-    if (threads.getAndUpdate(count -> Math.min(count + 1, most)) < most) {
+    if (countThread()) {
       try {
         AgentThread.create("dispatch", this::work).start();
       } catch (RuntimeException | Error noThread) {
         threads.decrementAndGet();
-        throw noThread;
+        Faults.report(noThread);
       }
     }
   }
 
   private void work() {
-    for (Runnable task; (task = next()) != null; ) {
-      Faults.contain(task);
-      task = null; // An idle thread must not keep a call's objects alive.
+    try {
+      for (Runnable task; (task = next()) != null; ) {
+        Faults.contain(task);
+        task = null; // An idle thread must not keep a call's objects alive.
+      }
+    } finally {
+      threads.decrementAndGet();
     }
-    threads.decrementAndGet();
     if (!tasks.isEmpty()) {
       addThread(); // Whoever added that task may still have counted this thread.
     }

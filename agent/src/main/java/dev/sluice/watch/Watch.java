@@ -99,6 +99,7 @@ public final class Watch {
     resources.noteTime(now);
     // What returns permits comes first, so that a fault in another inspection cannot stop it.
     Admission.wakeStranded();
+    Background.revive();
     leaks.inspect();
     trackStalls(now);
     stalls.values().forEach(stall -> suspects.inspect(stall, now));
