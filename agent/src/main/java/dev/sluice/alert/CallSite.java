@@ -20,6 +20,16 @@ public final class CallSite extends Throwable {
     super(null, null, false, true);
   }
 
+  private CallSite(List<StackTraceElement> frames) {
+    super(null, null, false, false);
+    stack = frames;
+  }
+
+  /** The same frames as names only. A throwable keeps the class of every frame loaded. */
+  public CallSite detached() {
+    return new CallSite(stack());
+  }
+
   /** Every frame, from the library method that Sluice guards outwards. */
   public List<StackTraceElement> stack() {
     List<StackTraceElement> known = stack;

@@ -8,11 +8,14 @@ import dev.sluice.library.Plan;
 import dev.sluice.resource.Recovery;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,8 +100,9 @@ final class DriverHooks implements DriverGuard.Traits {
   private Recovery recovery(Object connection) {
     return switch (driver) {
       // A dropped connection's session stays open, with its locks.
-      case H2 -> closing(H2_SESSION.get(connection));
-      case SQLITE -> closing(SQLITE_DATABASE.get(connection));
+      // H2 itself holds it, so a weak reference lets an undeployed copy of H2 go.
+      case H2 -> closing(new WeakReference<>(H2_SESSION.get(connection))::get);
+      case SQLITE -> closing(Optional.of(SQLITE_DATABASE.get(connection))::get);
       // A collected connection's socket is closed, which rolls back.
       case POSTGRESQL, MARIADB, MYSQL -> Recovery.NONE;
       // Neither driver cleans up after a dropped connection, so its session may live on.
@@ -223,11 +227,14 @@ final class DriverHooks implements DriverGuard.Traits {
     return type != null;
   }
 
-  private static Recovery closing(Object session) {
+  private static Recovery closing(Supplier<@Nullable Object> session) {
     return new Recovery() {
       @Override
       public void reclaim() throws Exception {
-        CLOSE.call(session);
+        Object open = session.get();
+        if (open != null) {
+          CLOSE.call(open);
+        }
       }
 
       @Override

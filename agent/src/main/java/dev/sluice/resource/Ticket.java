@@ -110,7 +110,7 @@ public final class Ticket extends PermitSet {
 
   /**
    * Queues the call without holding a thread. Unless the ticket is closed first, the callback hears
-   * once, on one of the agent's threads.
+   * once, and unless memory has run out, on one of the agent's threads.
    */
   public void admitLater(Terms terms, Admission.Callback callback) {
     arriveExactly();
@@ -300,6 +300,14 @@ public final class Ticket extends PermitSet {
     proof = null;
     swapHolder(null);
     return true;
+  }
+
+  /** A leak can stay on the books for good, and must not keep its application's classes there. */
+  public void detachSite() {
+    CallSite known = site;
+    if (known != null) {
+      site = known.detached();
+    }
   }
 
   /** Sets the one listener for the ticket's end. Returns false if there is one, or it has ended. */

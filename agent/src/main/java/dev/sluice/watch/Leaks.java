@@ -76,6 +76,7 @@ final class Leaks {
     resources.noteLeak(ticket);
     boolean reclaim = mayReclaim(resource);
     try {
+      ticket.detachSite();
       resources.noteLeak(ticket);
       resources
           .alerts()
