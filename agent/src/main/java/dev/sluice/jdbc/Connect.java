@@ -168,6 +168,9 @@ final class Connect implements Hook.Exit {
     } catch (InterruptedException e) {
       ticket.close();
       throw Interruptions.raise(ticket, e);
+    } catch (RuntimeException | Error fault) {
+      ticket.close();
+      throw fault;
     }
   }
 

@@ -105,19 +105,12 @@ final class PoolGuard {
    * thread may borrow the slot before the method ends, and closed once the slot is really free.
    */
   Hook.@Nullable Exit returning(Object slot) {
-    Ticket ticket = detach(slot);
-    return ticket == null
-        ? null
-        : (result, thrown) -> {
-          ticket.giveBack();
-          return result;
-        };
+    return detach(slot, true);
   }
 
   /** For a method by which the pool destroys a slot or takes it back, borrowed or not. */
   Hook.@Nullable Exit discarding(Object slot) {
-    Ticket ticket = detach(slot);
-    return ticket == null ? null : Hook.Exit.always(ticket::succeed);
+    return detach(slot, false);
   }
 
   /** As {@link #returning}, where the slot is the method's first argument. */
@@ -176,9 +169,26 @@ final class PoolGuard {
     return resource != null && resource.gate().active() >= resource.gate().limit();
   }
 
-  private @Nullable Ticket detach(Object slot) {
+  /**
+   * The exit is made first. A ticket that was detached and never closed would pass for a leak, and
+   * its slot be rolled back under the next borrower.
+   */
+  private Hook.@Nullable Exit detach(Object slot, boolean givenBack) {
     AtomicReference<@Nullable Ticket> known = slots.get(slot);
-    return known == null ? null : known.getAndSet(null);
+    Ticket ticket = known == null ? null : known.get();
+    if (known == null || ticket == null) {
+      return null;
+    }
+    Hook.Exit exit =
+        (result, thrown) -> {
+          if (givenBack) {
+            ticket.giveBack();
+          } else {
+            ticket.succeed();
+          }
+          return result;
+        };
+    return known.compareAndSet(ticket, null) ? exit : null;
   }
 
   private Resource register(Object pool) throws Exception {

@@ -52,7 +52,7 @@ final class Teardown {
   /** Waits only so long: a step that hangs is left to its thread. */
   private static void attempt(Step step) throws InterruptedException {
     CountDownLatch done = new CountDownLatch(1);
-    Background.isolate(
+    Runnable task =
         () -> {
           try {
             step.run();
@@ -61,7 +61,12 @@ final class Teardown {
           } finally {
             done.countDown();
           }
-        });
+        };
+    try {
+      Background.isolate(task);
+    } catch (RuntimeException | Error noThread) {
+      task.run(); // Giving up would leave the slot out, and its transaction open, for good.
+    }
     boolean unused = done.await(LONGEST_STEP_MILLIS, TimeUnit.MILLISECONDS);
   }
 

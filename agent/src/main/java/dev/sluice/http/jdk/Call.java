@@ -71,10 +71,17 @@ final class Call<T> implements BodyHandler<T> {
   public BodySubscriber<T> apply(HttpResponse.ResponseInfo response) {
     ticket.progressed();
     disarm();
-    if (!sawHttp2 && !terms.caps().isEmpty() && response.version() == HttpClient.Version.HTTP_1_1) {
-      sender.caps.lift(ticket.resource(), sender.client);
+    BodySubscriber<T> subscriber = requireNonNull(handler.apply(response));
+    try {
+      if (!sawHttp2 && !terms.caps().isEmpty() && response.version() == HttpClient.Version.HTTP_1_1) {
+        sender.caps.lift(ticket.resource(), sender.client);
+      }
+      return new WatchedSubscriber<>(subscriber, ticket);
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+      ticket.close();
+      return subscriber;
     }
-    return new WatchedSubscriber<>(requireNonNull(handler.apply(response)), ticket);
   }
 
   /** The first argument is the executor that the exchange is to start on. */
@@ -85,17 +92,23 @@ final class Call<T> implements BodyHandler<T> {
     Deferred waiting = new Deferred(exchange);
     deferred = waiting;
     arguments[0] = waiting;
-    return (future, thrown) -> {
-      if (future instanceof CompletableFuture<?> response) {
-        waiting.queue(response);
-      }
-      return future;
-    };
+    return waiting;
   }
 
   /** Returns the future for the application. */
-  @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"})
   @Nullable Object sent(@Nullable Object result, @Nullable Throwable thrown) {
+    try {
+      return follow(result);
+    } finally {
+      Deferred waiting = deferred;
+      if (waiting != null && sender.blocking) {
+        waiting.endHandOff();
+      }
+    }
+  }
+
+  @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"})
+  private @Nullable Object follow(@Nullable Object result) {
     if (result == null) {
       ticket.close();
       return null;
@@ -118,7 +131,7 @@ final class Call<T> implements BodyHandler<T> {
       // The application may end the future itself, as orTimeout does.
       outer.whenComplete((response, failure) -> withdraw());
       if (sender.blocking) {
-        waiting.startOnThisThread(outer);
+        waiting.awaitHandOff(outer);
       }
     }
     return outer;
@@ -174,9 +187,9 @@ final class Call<T> implements BodyHandler<T> {
   }
 
   /** An exchange that is ready to start, but has no permit yet. */
-  private final class Deferred implements Executor, Admission.Callback {
+  private final class Deferred implements Executor, Hook.Exit, Admission.Callback {
     private final Object exchange;
-    private final Executor clientsExecutor;
+    private final Runnable submission;
     private final CallersLoader loader = new CallersLoader();
 
     /** Gives the task to a caller that waits for it. Null once the caller has stopped waiting. */
@@ -188,7 +201,8 @@ final class Call<T> implements BodyHandler<T> {
 
     Deferred(Object exchange) {
       this.exchange = exchange;
-      clientsExecutor = executorOf(exchange);
+      Executor clientsExecutor = executorOf(exchange);
+      submission = () -> clientsExecutor.execute(requireNonNull(task));
     }
 
     @Override
@@ -196,40 +210,45 @@ final class Call<T> implements BodyHandler<T> {
       task = start;
     }
 
-    void queue(CompletableFuture<?> future) {
-      response = future;
-      try {
+    @Override
+    public @Nullable Object exit(@Nullable Object result, @Nullable Throwable thrown) {
+      if (result instanceof CompletableFuture<?> future) {
+        response = future;
         ticket.admitLater(terms, this);
-      } catch (RuntimeException | Error fault) {
-        ticket.close();
-        admitted(0);
-        throw fault;
       }
+      return result;
     }
 
     @Override
     public void admitted(long waitedNanos) {
-      if (terms.timeoutNanos() != Long.MAX_VALUE) {
-        // The client's own timer starts only now, and would allow the whole timeout again.
-        timer = Background.after(terms.timeoutNanos() - waitedNanos, this::timeOut);
+      try {
+        if (terms.timeoutNanos() != Long.MAX_VALUE) {
+          // The client's own timer starts only now, and would allow the whole timeout again.
+          timer = Background.after(terms.timeoutNanos() - waitedNanos, this::timeOut);
+        }
+      } catch (RuntimeException | Error noThread) {
+        Faults.report(noThread);
       }
-      Runnable start = requireNonNull(task);
+      if (!sender.blocking || !handOff.complete(task)) {
+        submit();
+      }
       task = null;
-      if (!sender.blocking || !handOff.complete(start)) {
-        submit(start);
-      }
     }
 
     /** An interrupt stays set, so that {@code send} cancels the call and throws. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    void startOnThisThread(CompletableFuture<?> outcome) {
+    void awaitHandOff(CompletableFuture<?> outcome) {
       outcome.whenComplete((response, failure) -> handOff.complete(null));
       try {
         handOff.get();
       } catch (InterruptedException | ExecutionException interrupted) {
         Thread.currentThread().interrupt();
-        handOff.complete(null);
       }
+    }
+
+    /** Starts the exchange here if it has been admitted, and else leaves that to the executor. */
+    void endHandOff() {
+      handOff.complete(null);
       Runnable start = handOff.getNow(null);
       handOff.obtrudeValue(null);
       if (start != null) {
@@ -237,11 +256,11 @@ final class Call<T> implements BodyHandler<T> {
       }
     }
 
-    private void submit(Runnable start) {
+    private void submit() {
       try {
-        loader.run(() -> clientsExecutor.execute(start));
-      } catch (RuntimeException shutDown) {
-        fail(new IOException("The client's executor did not accept the call", shutDown));
+        loader.run(submission);
+      } catch (RuntimeException | Error notTaken) {
+        fail(new IOException("The client's executor did not accept the call", notTaken));
       }
     }
 

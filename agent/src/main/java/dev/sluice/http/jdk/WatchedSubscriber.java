@@ -1,19 +1,23 @@
 package dev.sluice.http.jdk;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.resource.Ticket;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends a ticket when the body is all off the wire, fails or is cancelled. It does so before telling
  * the application, whose next call then finds the permit free.
  */
-final class WatchedSubscriber<T> implements BodySubscriber<T> {
+final class WatchedSubscriber<T> implements BodySubscriber<T>, Flow.Subscription {
   private final BodySubscriber<T> subscriber;
   private final Ticket ticket;
+  private volatile Flow.@Nullable Subscription subscription;
 
   WatchedSubscriber(BodySubscriber<T> subscriber, Ticket ticket) {
     this.subscriber = subscriber;
@@ -26,23 +30,27 @@ final class WatchedSubscriber<T> implements BodySubscriber<T> {
   }
 
   @Override
-  public void onSubscribe(Flow.Subscription subscription) {
-    subscriber.onSubscribe(
-        new Flow.Subscription() {
-          @Override
-          public void request(long count) {
-            subscription.request(count);
-          }
+  public void onSubscribe(Flow.Subscription offered) {
+    if (subscription == null) {
+      subscription = offered;
+      subscriber.onSubscribe(this);
+    } else {
+      subscriber.onSubscribe(offered); // Which it must cancel, without ending the first.
+    }
+  }
 
-          @Override
-          public void cancel() {
-            try {
-              subscription.cancel();
-            } finally {
-              ticket.succeed();
-            }
-          }
-        });
+  @Override
+  public void request(long count) {
+    requireNonNull(subscription).request(count);
+  }
+
+  @Override
+  public void cancel() {
+    try {
+      requireNonNull(subscription).cancel();
+    } finally {
+      ticket.succeed();
+    }
   }
 
   @Override

@@ -101,14 +101,21 @@ final class Exchange {
 
   /** Wraps a public method of the connection; {@code forBody} if what it returns is the body. */
   synchronized Hook.Exit enter(HttpURLConnection connection, boolean forBody) {
+    Hook.Exit exit =
+        (result, thrown) -> {
+          try {
+            InputStream arriving = leave(connection, forBody && result != null, thrown != null);
+            if (arriving != null && hasArrived(connection, arriving)) {
+              end();
+            }
+            return result;
+          } catch (RuntimeException | Error fault) {
+            end(); // Nothing may be watching for the call's end.
+            throw fault;
+          }
+        };
     depth++;
-    return (result, thrown) -> {
-      InputStream arriving = leave(connection, forBody && result != null, thrown != null);
-      if (arriving != null && hasArrived(connection, arriving)) {
-        end();
-      }
-      return result;
-    };
+    return exit;
   }
 
   synchronized boolean isOutermost() {
@@ -130,8 +137,9 @@ final class Exchange {
     if (depth > 0 || released != socket) {
       return null;
     }
+    Hook.Exit exit = Hook.Exit.always(this::end);
     use(null);
-    return Hook.Exit.always(this::end);
+    return exit;
   }
 
   synchronized void end() {
@@ -194,11 +202,11 @@ final class Exchange {
     Ticket current = ticket;
     ticket = null;
     phase = next;
-    use(null);
-    cancelTimer();
     if (current != null) {
       current.succeed();
     }
+    use(null);
+    cancelTimer();
   }
 
   private void cancelTimer() {
