@@ -16,14 +16,10 @@ import dev.sluice.it.harness.Libraries;
 import dev.sluice.it.harness.OnEachJdk;
 import dev.sluice.it.harness.Origin;
 import dev.sluice.it.jdbc.ShopTables;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.jar.Attributes;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,7 +99,7 @@ class GoodGuestIT {
   @OnEachJdk
   void worksBesideAnotherAgentInEitherOrder(Jdk jdk) throws Exception {
     String sluice = "-javaagent:" + Fork.AGENT + "=" + LIMITS;
-    String tracer = agentOption(TracingAgent.class);
+    String tracer = Fork.agentOption(TracingAgent.class);
     for (String[] order : new String[][] {{sluice, tracer}, {tracer, sluice}}) {
       Fork fork = onClassPath(jdk).libraries("net.bytebuddy:byte-buddy").withoutAgent();
       Jvm jvm = assertGuards(fork.options(order));
@@ -117,7 +113,8 @@ class GoodGuestIT {
   @ParameterizedTest
   @ValueSource(strings = {"1.8", "11"})
   void olderJavaIsToldSoAndRunsUnguarded(String version) throws Exception {
-    Fork fork = Fork.of(Probe.class).options(agentOption(OldVersionAgent.class) + "=" + version);
+    Fork fork =
+        Fork.of(Probe.class).options(Fork.agentOption(OldVersionAgent.class) + "=" + version);
     Jvm jvm = fork.options("-Xlog:class+load:file=loaded").expectingFailure().run();
     assertThat(jvm.exitCode()).isZero();
     assertThat(jvm.stderr()).hasLineCount(1).contains("unguarded", "Java 17", "this is " + version);
@@ -161,17 +158,5 @@ class GoodGuestIT {
     List<Path> jars = new ArrayList<>(Libraries.jars(LIBRARIES));
     jars.add(application);
     return jars;
-  }
-
-  /** The jar is only a manifest: the class is on the class path already. */
-  private String agentOption(Class<?> agent) throws IOException {
-    Manifest manifest = new Manifest();
-    Attributes attributes = manifest.getMainAttributes();
-    attributes.put(Attributes.Name.MANIFEST_VERSION, "1.0");
-    attributes.putValue("Premain-Class", agent.getName());
-    attributes.putValue("Can-Retransform-Classes", "true");
-    Path jar = folder.resolve("other-agent.jar");
-    new JarOutputStream(Files.newOutputStream(jar), manifest).close();
-    return "-javaagent:" + jar;
   }
 }

@@ -11,6 +11,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.condition.OS;
 
@@ -31,6 +34,7 @@ public final class Fork {
   private Jdk jdk = Jdk.current();
   private int descriptors;
   private boolean agent = true;
+  private boolean faultsExpected;
   private boolean leaksExpected;
   private boolean failureExpected;
 
@@ -105,6 +109,12 @@ public final class Fork {
     return this;
   }
 
+  /** Without this, an internal fault of the agent fails the test. */
+  public Fork expectingFaults() {
+    faultsExpected = true;
+    return this;
+  }
+
   /** Without this, a LEAK alert fails the test. */
   public Fork expectingLeaks() {
     leaksExpected = true;
@@ -131,7 +141,7 @@ public final class Fork {
     ProcessBuilder builder = new ProcessBuilder(command()).directory(folder.toFile());
     builder.environment().keySet().removeIf(key -> key.matches("SLUICE_.*|.*JAVA_.*OPTIONS"));
     builder.environment().putAll(environment);
-    return new Jvm(builder, leaksExpected, failureExpected);
+    return new Jvm(builder, faultsExpected, leaksExpected, failureExpected);
   }
 
   private List<String> command() {
@@ -156,6 +166,18 @@ public final class Fork {
     command.addAll(launch);
     command.addAll(arguments);
     return command;
+  }
+
+  /** The JVM option for an agent among the programs. Its jar is only a manifest. */
+  public static String agentOption(Class<?> agent) throws IOException {
+    Manifest manifest = new Manifest();
+    Attributes attributes = manifest.getMainAttributes();
+    attributes.put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    attributes.putValue("Premain-Class", agent.getName());
+    attributes.putValue("Can-Retransform-Classes", "true");
+    Path jar = TARGET.resolve(agent.getSimpleName() + ".jar");
+    new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+    return "-javaagent:" + jar;
   }
 
   /** Joins the entries of a class path or module path. */

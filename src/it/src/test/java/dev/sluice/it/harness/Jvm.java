@@ -26,12 +26,19 @@ public final class Jvm implements AutoCloseable {
   private final Path folder;
   private final Process process;
   private final PrintStream input;
+  private final boolean faultsExpected;
   private final boolean leaksExpected;
   private final boolean failureExpected;
   private int linesAwaited;
   private boolean killed;
 
-  Jvm(ProcessBuilder builder, boolean leaksExpected, boolean failureExpected) throws IOException {
+  Jvm(
+      ProcessBuilder builder,
+      boolean faultsExpected,
+      boolean leaksExpected,
+      boolean failureExpected)
+      throws IOException {
+    this.faultsExpected = faultsExpected;
     this.leaksExpected = leaksExpected;
     this.failureExpected = failureExpected;
     folder = builder.directory().toPath();
@@ -149,7 +156,7 @@ public final class Jvm implements AutoCloseable {
   public void close() {
     input.close();
     await("its exit", () -> !process.isAlive());
-    check(!printed("[sluice] internal fault"), "The agent had an internal fault");
+    check(faultsExpected || !printed("[sluice] internal fault"), "The agent had an internal fault");
     check(leaksExpected || alerts("LEAK").isEmpty(), "The agent reported an unexpected leak");
     if (!failureExpected) {
       check(!printed("[sluice] not started"), "The agent did not start");

@@ -5,9 +5,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ServerSocketFactory;
 
@@ -23,6 +24,7 @@ import javax.net.ServerSocketFactory;
  *   <li>{@code fail=reset}, {@code fail=truncate}: reset the connection in place of the headers, or
  *       close it in place of the body's last byte
  *   <li>{@code status=N}, {@code size=BYTES}, {@code chunked}, {@code close}
+ *   <li>{@code uncounted}: leave the call out of the counts, as its client may hang up
  *   <li>{@code redirect=URL}: answer 302, with the URL encoded as in a form
  * </ul>
  *
@@ -36,7 +38,7 @@ public final class Origin implements AutoCloseable {
   private final ServerSocket listener;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final Set<String> released = ConcurrentHashMap.newKeySet();
-  private final List<String> paths = new CopyOnWriteArrayList<>();
+  private final Queue<String> paths = new ConcurrentLinkedQueue<>();
   private final AtomicInteger active = new AtomicInteger();
   private final AtomicInteger peak = new AtomicInteger();
 
@@ -90,6 +92,16 @@ public final class Origin implements AutoCloseable {
   /** The path of every request, in order of arrival. */
   public List<String> paths() {
     return List.copyOf(paths);
+  }
+
+  /** Keeps a long run from filling the heap. */
+  public void forgetPaths() {
+    paths.clear();
+  }
+
+  /** Returns the peak, and starts a new one. */
+  public int takePeak() {
+    return peak.getAndSet(0);
   }
 
   public void awaitRequest(String path) {

@@ -44,11 +44,16 @@ final class OriginConnection {
       URI target = URI.create(request[1]);
       orders = orders(target.getRawQuery());
       String last;
-      origin.began(target.getPath());
+      boolean counted = !orders.containsKey("uncounted");
+      if (counted) {
+        origin.began(target.getPath());
+      }
       try {
         last = sendAllButTheEnd(request[0], target.getPath(), orders);
       } finally {
-        origin.ended();
+        if (counted) {
+          origin.ended();
+        }
       }
       send(last);
     } while (!orders.containsKey("close"));
