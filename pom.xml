@@ -193,7 +193,15 @@
       <modules>
         <module>src/it-apps/spring-boot</module>
         <module>src/it-apps/spring-boot-4</module>
+        <module>src/stress</module>
         <module>src/bench</module>
+      </modules>
+    </profile>
+    <!-- What src/stress/run builds. -->
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>src/stress</module>
       </modules>
     </profile>
     <!-- What src/bench/run builds. -->

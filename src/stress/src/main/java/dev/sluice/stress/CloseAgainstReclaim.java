@@ -1,0 +1,49 @@
+package dev.sluice.stress;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+
+import dev.sluice.resource.Proof;
+import dev.sluice.resource.Recovery;
+import dev.sluice.resource.Ticket;
+import java.util.Objects;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.ZZZZ_Result;
+
+/**
+ * A pool takes a slot back while the watch recovers it. Results: whether the pool ended the ticket,
+ * whether it was marked as leaked, whether the watch ended it, and whether the permit is home.
+ */
+@JCStressTest
+@Outcome(id = "true, false, false, true", expect = ACCEPTABLE, desc = "Closed first, so no leak")
+@Outcome(id = "true, true, false, true", expect = ACCEPTABLE, desc = "Closed during the recovery")
+@Outcome(id = "false, true, true, true", expect = ACCEPTABLE, desc = "Recovered first")
+@State
+public class CloseAgainstReclaim {
+  private final Ticket ticket = Pools.admitted();
+  private final Proof proof;
+
+  public CloseAgainstReclaim() {
+    ticket.watch(this, Recovery.NONE);
+    proof = Objects.requireNonNull(ticket.proof());
+  }
+
+  @Actor
+  public void close(ZZZZ_Result result) {
+    result.r1 = ticket.close();
+  }
+
+  @Actor
+  public void reclaim(ZZZZ_Result result) {
+    result.r2 = ticket.markLeaked(proof);
+    result.r3 = result.r2 && ticket.close();
+  }
+
+  @Arbiter
+  public void count(ZZZZ_Result result) {
+    result.r4 = Pools.outstanding(ticket) == 0;
+  }
+}
