@@ -73,7 +73,9 @@ final class Call<T> implements BodyHandler<T> {
     disarm();
     BodySubscriber<T> subscriber = requireNonNull(handler.apply(response));
     try {
-      if (!sawHttp2 && !terms.caps().isEmpty() && response.version() == HttpClient.Version.HTTP_1_1) {
+      if (!sawHttp2
+          && !terms.caps().isEmpty()
+          && response.version() == HttpClient.Version.HTTP_1_1) {
         sender.caps.lift(ticket.resource(), sender.client);
       }
       return new WatchedSubscriber<>(subscriber, ticket);

@@ -64,8 +64,9 @@ final class JdkHooks {
     boolean blocking = arguments[3] == null;
     Call<?> call =
         new Call<>(handler, ticket, terms, new Call.Sender(client, uri, blocking, streamCaps));
+    Hook.Exit sent = call::sent; // First: without it, a call that has waited would never start.
     arguments[1] = call;
-    return call::sent;
+    return sent;
   }
 
   static Hook.@Nullable Exit start(Object exchange, @Nullable Object[] arguments) {

@@ -13,13 +13,16 @@ import dev.sluice.it.harness.Jvm;
 import dev.sluice.it.harness.Libraries;
 import dev.sluice.it.harness.Origin;
 import java.util.List;
-import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 
 class OwnFaultsIT {
   private static final List<Class<?>> CLIENTS =
       List.of(
-          HikariClient.class, DriverClient.class, JdkClient.Async.class, UrlConnectionClient.class);
+          HikariClient.class,
+          DriverClient.class,
+          JdkClient.class,
+          JdkClient.Async.class,
+          UrlConnectionClient.class);
 
   @Test
   void noFailedAllocationFailsACallOrLosesAPermit() throws Exception {
@@ -31,18 +34,16 @@ class OwnFaultsIT {
             .settings("jdbc.limit=1", "http.limit=1")
             .expectingFaults()
             .expectingLeaks();
-    SoftAssertions each = new SoftAssertions();
     try (Origin origin = Origin.http();
         Jvm jvm = fork.start()) {
       for (Class<?> client : CLIENTS) {
         jvm.call("sweep", client.getName(), origin.url());
-        each.assertThat(jvm.text("harm")).as(client.getName()).isEqualTo("[]");
-        each.assertThat(jvm.text("struck"))
+        assertThat(jvm.text("harm")).as(client.getName()).isEqualTo("[]");
+        assertThat(jvm.text("struck"))
             .as("before the permit, in line, with the permit and on the way out")
             .contains("resource/Admission", "gate/Gate.tryTake", "gate/Gate.grant");
       }
       assertThat(jvm.stderr()).contains("[sluice] internal fault");
     }
-    each.assertAll();
   }
 }
