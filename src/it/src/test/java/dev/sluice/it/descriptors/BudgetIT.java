@@ -35,6 +35,7 @@ class BudgetIT {
     }
   }
 
+  /** Bursts close their connections, so that no case leaves idle sockets to the next. */
   @Test
   void callsMakeDoWithWhatIsLeft() throws Exception {
     try (Origin origin = Origin.http();
@@ -64,10 +65,10 @@ class BudgetIT {
 
   private static void aHungOriginLeavesRoomForOthers(Jvm jvm, Origin healthy) throws Exception {
     try (Origin hung = Origin.http()) {
-      jvm.call("begin", hung.url("/hung?hold=headers"), 2 * LIMIT);
+      jvm.call("begin", hung.url("/hung?hold=headers&close"), 2 * LIMIT);
       jvm.await("the hung origin to take its share", () -> hung.active() >= MARK / 2);
 
-      jvm.call("burst", healthy.url("/?meet=4"), 50);
+      jvm.call("burst", healthy.url("/?meet=4&close"), 50);
       assertThat(jvm.text("failure")).isEqualTo("none");
       hung.release("/hung");
       assertThat(jvm.call("finish").text("failure")).isEqualTo("none");
@@ -83,7 +84,7 @@ class BudgetIT {
       }
       assertThat(jvm.text("accepted")).isEqualTo("ok");
 
-      jvm.call("begin", origin.url("/held?hold=headers"), LIMIT).call("openFiles", 10);
+      jvm.call("begin", origin.url("/held?hold=headers&close"), LIMIT).call("openFiles", 10);
       origin.release("/held");
       assertThat(jvm.call("finish").text("failure")).isEqualTo("none");
       assertThat(origin.peak()).isLessThan(MARK - 50);

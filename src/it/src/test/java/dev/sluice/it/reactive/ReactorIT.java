@@ -44,7 +44,7 @@ class ReactorIT {
       assertThat(jvm.number("ok")).isEqualTo(40);
       assertThat(origin.peak()).isEqualTo(2);
 
-      jvm.call("burst", origin.url("/?hold=headers"), 200, 1000);
+      jvm.call("burst", origin.url("/?hold=headers"), 200, 2000);
       assertThat(jvm.number("TimeoutException")).isPositive();
       assertThat(jvm.number("WebClientRequestException/PoolAcquirePendingLimitException"))
           .isPositive();
