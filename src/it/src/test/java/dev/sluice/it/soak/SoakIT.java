@@ -1,0 +1,203 @@
+package dev.sluice.it.soak;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.soak.Soak;
+import dev.sluice.it.harness.Database;
+import dev.sluice.it.harness.Fork;
+import dev.sluice.it.harness.Full;
+import dev.sluice.it.harness.Jvm;
+import dev.sluice.it.harness.Libraries;
+import dev.sluice.it.harness.Origin;
+import dev.sluice.it.harness.ServerProcess;
+import dev.sluice.it.harness.Wait;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs until both {@code soak.seconds} have passed and {@code soak.calls} have been made. */
+@Full
+class SoakIT {
+  private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("soak.seconds", 60));
+  private static final long CALLS = Long.getLong("soak.calls", 0);
+  private static final int LIMIT = 4;
+  private static final int LOWER_LIMIT = 3;
+  private static final int ROUNDS_PER_RESTART = 25;
+
+  /** Idle sockets come and go: the pool's, and up to a limit's worth for each of three clients. */
+  private static final int SPARE_DESCRIPTORS = 8 + 3 * LIMIT;
+
+  private static final long SPARE_HEAP = 3 << 20;
+
+  @TempDir Path folder;
+  private Database database;
+  private Origin origin;
+  private Seats seats;
+  private Jvm jvm;
+  private int monitor;
+  private int limit;
+  private int rounds;
+  private int restarts;
+
+  @Test
+  void limitsHoldAndEverythingComesBack() throws Exception {
+    try (Database postgres = Database.postgres();
+        Origin http = Origin.http()) {
+      database = postgres;
+      origin = http;
+      seats = new Seats(database);
+      database.execute("CREATE TABLE ledger (fate text)");
+      monitor = ServerProcess.freePort();
+      try (Jvm started =
+          Fork.of(Soak.class)
+              .libraries(Libraries.HIKARI, database.driver())
+              .options("-XX:TieredStopAtLevel=4", "-XX:MarkSweepDeadRatio=0")
+              .settings("config=" + writeSettings(LIMIT), "monitor.port=" + monitor)
+              .args(database.url(), origin.url())
+              .expectingLeaks()
+              .start()) {
+        jvm = started;
+        soak();
+      }
+    }
+  }
+
+  private void soak() throws Exception {
+    Duration warmUp = LENGTH.dividedBy(5);
+    runFor(warmUp, 0);
+    long descriptors = descriptors();
+    long heap = heap();
+    runFor(LENGTH.minus(warmUp), CALLS);
+
+    System.out.println(jvm.text("kinds").replace('|', '\n'));
+    System.out.printf(
+        "%,d calls; %d rounds of a reload and two killed backends; %d restarts; %.0f leaks proven%n"
+            + "descriptors %d then %d; heap %,d then %,d bytes%n",
+        jvm.number("calls"),
+        rounds,
+        restarts,
+        meter("sluice_leaks_total"),
+        descriptors,
+        descriptors(),
+        heap,
+        heap());
+    assertThat(jvm.text("surprises")).as("%s", jvm).isEqualTo("[]");
+    Wait.until("descriptors to be level", () -> descriptors() <= descriptors + SPARE_DESCRIPTORS);
+    assertThat(heap()).isLessThan(heap + SPARE_HEAP);
+    assertThat(rows("committed")).isPositive();
+    assertThat(rows("abandoned")).isZero();
+    Wait.until(
+        "every abandoned transaction to end",
+        () ->
+            database.number("SELECT count(*) FROM pg_locks WHERE relation = 'ledger'::regclass")
+                == 0);
+  }
+
+  private void runFor(Duration time, long calls) throws Exception {
+    jvm.call("start");
+    long due = System.nanoTime() + time.toNanos();
+    do {
+      disturb();
+      jvm.call("report");
+    } while (System.nanoTime() - due < 0
+        || jvm.number("calls") < calls
+        || jvm.number("rarest") == 0
+        || restarts == 0);
+    jvm.call("stop").call("report");
+    assertPeaksWithinTheLimit();
+    assertThatEveryPermitIsHome();
+  }
+
+  private void disturb() throws Exception {
+    Thread.sleep(500);
+    seats.killTwoBackends();
+    writeSettings(limit == LIMIT ? LOWER_LIMIT : LIMIT);
+    jvm.await("a reload", () -> reloads() > rounds);
+    // The agent's own collections are rationed by their length, which grows with the load.
+    jvm.call("collect");
+    origin.forgetPaths();
+    if (++rounds % ROUNDS_PER_RESTART == 3) {
+      assertPeaksWithinTheLimit(); // A crash can lose what the sequences last recorded.
+      database.kill();
+      database.start();
+      restarts++;
+    }
+  }
+
+  private void assertPeaksWithinTheLimit() throws Exception {
+    assertThat(List.of(seats.peak("pooled"), seats.peak("unpooled"), origin.peak()))
+        .as("pooled, unpooled and HTTP calls at the servers; %s", jvm)
+        .allMatch(peak -> peak <= LIMIT);
+  }
+
+  /** With one lost, a burst would never meet; with one too many, its peak would show it. */
+  private void assertThatEveryPermitIsHome() throws Exception {
+    jvm.call("collect");
+    for (String kind : List.of("pooled", "unpooled")) {
+      // A burst may be what finds the pool's dead connections, or what has a leak recovered.
+      Wait.until("a burst without failures", () -> burst(kind, 1) == 0);
+      seats.reset(kind);
+      burst(kind, limit);
+      assertThat(seats.peak(kind)).as(kind).isEqualTo(limit);
+    }
+    origin.takePeak();
+    burst("http", limit);
+    assertThat(origin.peak()).isEqualTo(limit);
+    Wait.until(
+        "the agent to agree", () -> meter("sluice_permits_active") + meter("sluice_waiters") == 0);
+  }
+
+  private long burst(String kind, int together) {
+    return jvm.call("burst", kind, together).number("failed");
+  }
+
+  private Path writeSettings(int permits) throws IOException {
+    limit = permits;
+    String text = "sluice.jdbc.limit=" + permits + "\nsluice.http.limit=" + permits + "\n";
+    Path draft = Files.writeString(folder.resolve("draft"), text);
+    return Files.move(draft, folder.resolve("sluice.properties"), ATOMIC_MOVE);
+  }
+
+  private long reloads() {
+    return jvm.stderr().lines().filter(line -> line.contains("settings reloaded")).count();
+  }
+
+  private long rows(String fate) throws Exception {
+    return database.number("SELECT count(*) FROM ledger WHERE fate = '" + fate + "'");
+  }
+
+  private long heap() {
+    return jvm.call("collect").number("heap");
+  }
+
+  private long descriptors() throws IOException {
+    try (Stream<Path> open = Files.list(Path.of("/proc/" + jvm.pid() + "/fd"))) {
+      return open.count();
+    }
+  }
+
+  /** The sum over the three resources. */
+  private double meter(String name) throws IOException {
+    URI metrics = URI.create("http://127.0.0.1:" + monitor + "/metrics");
+    try (InputStream body = metrics.toURL().openStream()) {
+      List<String> series =
+          new String(body.readAllBytes(), UTF_8)
+              .lines()
+              .filter(line -> line.startsWith(name + "{"))
+              .toList();
+      assertThat(series).as(name).hasSize(3);
+      return series.stream()
+          .mapToDouble(line -> Math.abs(Double.parseDouble(line.substring(line.lastIndexOf(' ')))))
+          .sum();
+    }
+  }
+}
