@@ -73,7 +73,6 @@ final class Leaks {
       giveUp(ticket);
       return;
     }
-    resources.noteLeak(ticket);
     boolean reclaim = mayReclaim(resource);
     try {
       ticket.detachSite();
