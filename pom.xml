@@ -25,6 +25,7 @@
     <byte-buddy.version>1.18.17</byte-buddy.version>
     <h2.version>2.4.240</h2.version>
     <hikari.version>7.1.0</hikari.version>
+    <jedis.version>8.0.2</jedis.version>
     <micrometer.version>1.18.0</micrometer.version>
     <slf4j.version>2.0.17</slf4j.version>
   </properties>

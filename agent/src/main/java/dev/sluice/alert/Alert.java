@@ -28,6 +28,7 @@ public record Alert(
     HELD,
     DEADLOCK,
     SATURATED,
-    SETTINGS
+    SETTINGS,
+    FLEET
   }
 }

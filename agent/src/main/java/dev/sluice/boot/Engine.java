@@ -4,6 +4,7 @@ import dev.sluice.alert.Alerts;
 import dev.sluice.alert.Outlets;
 import dev.sluice.bridge.Bridge;
 import dev.sluice.descriptors.OpenFiles;
+import dev.sluice.fleet.Fleet;
 import dev.sluice.library.Library;
 import dev.sluice.report.alerts.Destinations;
 import dev.sluice.resource.Resource;
@@ -44,6 +45,7 @@ final class Engine {
           }
         });
     resources.creations().onWait(watch::get);
+    Fleet.joinIfSet(resources);
   }
 
   Resources resources() {

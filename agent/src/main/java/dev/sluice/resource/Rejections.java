@@ -81,7 +81,7 @@ final class Rejections {
                 ? "the pool's size"
                 : resource.isAtServerCeiling()
                     ? "the server's limit on connections"
-                    : policy.key("limit");
+                    : policy.key(bindingLimit());
     if (own && gate != resource.gate() && gate.limit() != resource.gate().limit()) {
       capacity = "the client's own limit";
     }
@@ -92,6 +92,11 @@ final class Rejections {
       case TIMEOUT, OUTAGE, OVERLOAD, BACKLOG ->
           " Raise " + (callersDeadline ? "" : policy.key("max-wait") + " or ") + capacity + ".";
     };
+  }
+
+  private String bindingLimit() {
+    boolean shared = resource.policy().fleetLimit() != Policy.UNLIMITED;
+    return shared && resource.gate().limit() < resource.limitAlone() ? "fleet-limit" : "limit";
   }
 
   private String oldestHolder() {

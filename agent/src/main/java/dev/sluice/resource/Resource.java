@@ -13,7 +13,7 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Something that calls can run out of: a pool, a database or an origin, with its gate. */
-public final class Resource {
+public final class Resource extends Signals {
   /** What a pool's size supplier answers once the pool has been collected. */
   public static final int GONE = -1;
 
@@ -42,11 +42,9 @@ public final class Resource {
   private volatile Policy policy;
   private volatile @Nullable Timings timings;
   private volatile int serverCeiling = Policy.UNLIMITED;
-  private volatile int fleetCeiling = Policy.UNLIMITED;
+  private volatile @Nullable FleetShare fleetShare;
+  private volatile boolean forgotten;
   private volatile int learnedReserve;
-  private volatile boolean moved;
-  private volatile boolean nested;
-  private volatile boolean handedOff;
   private volatile long fullSitesUntil;
   private volatile long lastUsed;
 
@@ -78,6 +76,15 @@ public final class Resource {
 
   public String name() {
     return name;
+  }
+
+  /** The name without the number that tells apart pools of one name. */
+  public String ruleName() {
+    return ruleName;
+  }
+
+  public boolean isForgotten() {
+    return forgotten;
   }
 
   public Gate gate() {
@@ -113,29 +120,6 @@ public final class Resource {
   /** Whether a call is waiting for it, here or (with no limit here) inside the pool. */
   public boolean isWanted() {
     return waiting() > 0 || (poolSize != null && gate.active() > poolSize.getAsInt());
-  }
-
-  /** Whether a connection has ever been returned by another thread than its borrower. */
-  public boolean hasHandOffs() {
-    return handedOff;
-  }
-
-  /** Whether a permit came back or a call made progress since this was last asked. */
-  public boolean pollMovement() {
-    boolean seen = moved;
-    if (seen) {
-      moved = false;
-    }
-    return seen;
-  }
-
-  /** Whether a caller that held a permit asked for another since this was last asked. */
-  public boolean pollNesting() {
-    boolean seen = nested;
-    if (seen) {
-      nested = false;
-    }
-    return seen;
   }
 
   public int learnedReserve() {
@@ -178,10 +162,20 @@ public final class Resource {
     return rejections.reject(refusal, gate, true, waitedNanos, false);
   }
 
-  /** Caps the limit at this process's share, from 0; {@link Policy#UNLIMITED} lifts the cap. */
-  public synchronized void setFleetCeiling(int permits) {
-    fleetCeiling = permits;
+  /** Under a fleet limit, the share caps the limit; without a share, the limit is 0. */
+  public synchronized void setFleetShare(@Nullable FleetShare share) {
+    fleetShare = share;
     retarget();
+  }
+
+  /** Where the resource stands in its fleet; null without a fleet limit. */
+  public @Nullable FleetShare fleetShare() {
+    return fleetShare;
+  }
+
+  /** The limit that it would have without a fleet limit. */
+  public int limitAlone() {
+    return Math.min(localLimit(), serverCeiling);
   }
 
   /** The limit that the settings and real capacity allow, before any ceiling. */
@@ -235,8 +229,8 @@ public final class Resource {
   }
 
   @Nullable Permit take(Gate from, int depth) {
-    if (depth > 0 && !nested) {
-      nested = true;
+    if (depth > 0) {
+      noteNesting();
     }
     Permit permit = from.tryTake(depth);
     return permit == null && !owner.isEnforcing() ? passUnenforced(from) : permit;
@@ -320,18 +314,6 @@ public final class Resource {
     }
   }
 
-  void noteMovement() {
-    if (!moved) {
-      moved = true;
-    }
-  }
-
-  void noteHandOff() {
-    if (!handedOff) {
-      handedOff = true;
-    }
-  }
-
   /** Keeps the resource from being forgotten. Returns false if it already has been. */
   boolean pin() {
     return pins.getAndUpdate(count -> count == FORGOTTEN ? count : count + 1) != FORGOTTEN;
@@ -352,13 +334,22 @@ public final class Resource {
     return lastUsed <= time && pins.compareAndSet(0, FORGOTTEN);
   }
 
+  void markForgotten() {
+    forgotten = true;
+  }
+
   private Permit passUnenforced(Gate full) {
     usage.wouldHaveWaited();
     return full.overdraw();
   }
 
   private int targetLimit() {
-    return Math.min(localLimit(), Math.min(serverCeiling, fleetCeiling));
+    // A pool that has shut down has no share, and refuses its callers itself.
+    if (policy.fleetLimit() == Policy.UNLIMITED || forgotten) {
+      return limitAlone();
+    }
+    FleetShare leased = fleetShare;
+    return leased == null ? 0 : Math.min(limitAlone(), leased.share());
   }
 
   private void applyReserve() {

@@ -37,6 +37,9 @@ public final class Resources {
     /** Calls have begun to wait for the resource, after a time in which none did. */
     default void contended(Resource resource) {}
 
+    /** Hears that every resource has its policy from new settings. */
+    default void reconfigured() {}
+
     /** Hears of each proven leak, on the watch's thread. */
     default void leaked(Ticket ticket) {}
   }
@@ -66,6 +69,7 @@ public final class Resources {
   private final long mostWaiting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_WAITER;
   private volatile Settings settings;
   private volatile long recentTime = Long.MIN_VALUE;
+  private volatile FleetState fleetState = FleetState.OFF;
 
   public Resources(
       Settings settings, Clock clock, Alerts alerts, Supplier<DescriptorSource> descriptors) {
@@ -142,6 +146,7 @@ public final class Resources {
       used.setMark(changed.descriptorLimit());
     }
     byName.values().forEach(Resource::reconfigure);
+    tell(Listener::reconfigured);
   }
 
   public Collection<Resource> all() {
@@ -187,6 +192,14 @@ public final class Resources {
   /** False in {@code observe} mode, where nothing is delayed, refused, reclaimed or collected. */
   public boolean isEnforcing() {
     return settings.mode() == Mode.ENFORCE;
+  }
+
+  public FleetState fleetState() {
+    return fleetState;
+  }
+
+  public void showFleetState(FleetState state) {
+    fleetState = state;
   }
 
   public Clock clock() {
@@ -240,6 +253,7 @@ public final class Resources {
 
   private void forget(Resource resource) {
     if (byName.remove(resource.name(), resource)) {
+      resource.markForgotten();
       tell(listener -> listener.forgotten(resource));
     }
   }

@@ -116,7 +116,8 @@ public final class FileWatch {
       if (before != null && after != null && before.text().equals(after.text())) {
         continue;
       }
-      if (Objects.requireNonNullElse(before, after).key().isLive()) {
+      Key setting = Objects.requireNonNullElse(before, after).key();
+      if (setting.isLive() && (setting != Key.FLEET_LIMIT || inForce.fleetUrl() != null)) {
         changes.add(after == null ? key + " is unset" : key + "=" + after.shown());
       } else {
         needRestart.add(key);

@@ -14,6 +14,7 @@ enum Key {
   MONITOR_HOST(Scope.PROCESS, "monitor.host", Syntax.HOST, "127.0.0.1"),
   ALERTS_FILE(Scope.PROCESS, "alerts.file", Syntax.PATH, null),
   ALERTS_WEBHOOK(Scope.PROCESS, "alerts.webhook", Syntax.HTTP_URL, null),
+  FLEET_URL(Scope.PROCESS, "fleet.url", Syntax.REDIS_URL, null),
 
   LIMIT(Scope.RESOURCE, "limit", Syntax.LIMIT, "auto"),
   QUEUE(Scope.RESOURCE, "queue", Syntax.COUNT_FROM_ZERO, "auto"),
@@ -21,6 +22,7 @@ enum Key {
   RESERVE(Scope.RESOURCE, "reserve", Syntax.COUNT_FROM_ZERO, "auto"),
   WARN_AFTER(Scope.RESOURCE, "leak.warn-after", Syntax.AGE, "60s"),
   RECLAIM(Scope.RESOURCE, "leak.reclaim", Syntax.BOOLEAN, "true"),
+  FLEET_LIMIT(Scope.RESOURCE, "fleet-limit", Syntax.COUNT_OR_OFF, "off"),
 
   MATCH(Scope.RULE, "match", Syntax.MATCH, null);
 

@@ -10,6 +10,7 @@ package dev.sluice.settings;
  *     checked against the limit, which may be known only at run time
  * @param warnAfterNanos the age at which a held permit is reported: from 1, or {@link #FOREVER}
  * @param reclaim whether proven leaks are recovered
+ * @param fleetLimit permits shared with other processes: from 1, or {@link #UNLIMITED}
  * @param keyPrefix the start of the keys that have the last word on this resource
  */
 public record Policy(
@@ -19,12 +20,13 @@ public record Policy(
     int reserve,
     long warnAfterNanos,
     boolean reclaim,
+    int fleetLimit,
     String keyPrefix) {
 
   /** Left to Sluice. */
   public static final int AUTO = -1;
 
-  /** {@code limit=off}. */
+  /** {@code limit=off} and {@code fleet-limit=off}. */
   public static final int UNLIMITED = Integer.MAX_VALUE;
 
   /** {@code max-wait=forever} and {@code leak.warn-after=off}. */

@@ -120,6 +120,11 @@ public final class Settings {
     return (URI) find(Key.ALERTS_WEBHOOK);
   }
 
+  /** Returns the server through which processes share limits. */
+  public @Nullable RedisUrl fleetUrl() {
+    return (RedisUrl) find(Key.FLEET_URL);
+  }
+
   /**
    * Returns what applies to a resource. Each setting comes from the longest matching rule that sets
    * it, or else from the kind. This tries every rule, so keep the result.
@@ -139,6 +144,7 @@ public final class Settings {
         (Integer) get(Key.RESERVE, prefixes),
         (Long) get(Key.WARN_AFTER, prefixes),
         (Boolean) get(Key.RECLAIM, prefixes),
+        fleetUrl() == null ? Policy.UNLIMITED : (Integer) get(Key.FLEET_LIMIT, prefixes),
         prefixes.get(0));
   }
 

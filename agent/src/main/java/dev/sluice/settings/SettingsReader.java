@@ -45,6 +45,7 @@ final class SettingsReader {
     for (List<Assignment> source : List.of(file, variables, properties, arguments)) {
       apply(source);
     }
+    requireFleetUrl();
     List<Rule> rules = rules();
     return new Settings(values, rules, problems.errors(), problems.warnings(), sources, fileText);
   }
@@ -161,6 +162,19 @@ final class SettingsReader {
   private static boolean isTypo(String name, String known) {
     return KeyNames.distance(name, known)
         <= Math.min(3, (known.length() - Key.PREFIX.length()) / 4);
+  }
+
+  private void requireFleetUrl() {
+    String url = Key.PREFIX + Key.FLEET_URL.label;
+    for (Map.Entry<String, Value> entry : values.entrySet()) {
+      Value value = entry.getValue();
+      if (value.key() == Key.FLEET_LIMIT
+          && !value.parsed().equals(Policy.UNLIMITED)
+          && !written.contains(url)) {
+        problems.error(
+            Problems.about(entry.getKey(), value.source(), "needs " + url + ", which is not set"));
+      }
+    }
   }
 
   private List<Rule> rules() {

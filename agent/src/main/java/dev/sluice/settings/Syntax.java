@@ -32,6 +32,8 @@ enum Syntax {
   HOST("a host name or an IP address, such as 127.0.0.1 or 0.0.0.0"),
   /** A {@code URI}. */
   HTTP_URL("an http:// or https:// URL"),
+  /** A {@link RedisUrl}. */
+  REDIS_URL("redis:// or rediss://, then [[user:]password@]host[:port][/database]"),
   /** A {@code Long} of nanoseconds. */
   WAIT("auto, forever, or a duration such as 0, 250ms, 10s or PT2M"),
   /** A {@code Long} of nanoseconds. */
@@ -62,6 +64,7 @@ enum Syntax {
       case PORT -> port(word);
       case HOST -> host(text);
       case HTTP_URL -> httpUrl(text);
+      case REDIS_URL -> RedisUrl.parse(text);
       case WAIT -> waitNanos(word);
       case AGE -> ageNanos(word);
       case MATCH -> Match.parse(text);

@@ -15,6 +15,7 @@ class ValuesTest {
           Policy.AUTO,
           60_000_000_000L,
           true,
+          Policy.UNLIMITED,
           "sluice.http.");
 
   private static Policy http(Settings settings) {
@@ -42,7 +43,8 @@ class ValuesTest {
                 + "jdbc.leak.reclaim=FALSE,mode=Observe,descriptors.limit=900,leak.request-gc=false");
 
     assertThat(settings.policy(Kind.JDBC, "pool:orders"))
-        .isEqualTo(new Policy(1, 0, 3_000_000, 4, 5_000_000, false, "sluice.jdbc."));
+        .isEqualTo(
+            new Policy(1, 0, 3_000_000, 4, 5_000_000, false, Policy.UNLIMITED, "sluice.jdbc."));
     assertThat(http(settings)).isEqualTo(DEFAULTS);
     assertThat(settings.mode()).isEqualTo(Mode.OBSERVE);
     assertThat(settings.descriptorLimit()).isEqualTo(900);

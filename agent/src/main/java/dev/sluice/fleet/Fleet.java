@@ -1,0 +1,108 @@
+package dev.sluice.fleet;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.settings.Policy;
+import dev.sluice.settings.RedisUrl;
+import dev.sluice.support.AgentThread;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Runs a process's {@link Membership}. It takes two threads, so that a server which hangs cannot
+ * stop the clock that gives up on it. docs/fleet.md gives the protocol in words.
+ */
+public final class Fleet implements Resources.Listener {
+  private static final long IDLE_PERIOD = 250 * Clock.MILLISECOND;
+  private static final long LONGEST_FAREWELL_MILLIS = 500;
+
+  private final Resources resources;
+  private final Membership membership;
+  private final Thread sampler = AgentThread.create("fleet", this::sampleForever);
+  private final Thread link = AgentThread.create("fleet-link", this::exchangeUntilExit);
+  private final CountDownLatch left = new CountDownLatch(1);
+  private volatile boolean exiting;
+
+  private Fleet(Resources resources, RedisUrl url) {
+    this.resources = resources;
+    membership =
+        new Membership(resources, new Ledger(new Redis(url)), UUID.randomUUID().toString());
+  }
+
+  /** Call before any resource exists. Without a URL it loads nothing more. */
+  public static void joinIfSet(Resources resources) {
+    RedisUrl url = resources.settings().fleetUrl();
+    if (url != null) {
+      Fleet fleet = new Fleet(resources, url);
+      resources.addListener(fleet);
+      fleet.link.start();
+      fleet.sampler.start();
+    }
+  }
+
+  @Override
+  public void added(Resource resource) {
+    if (resource.policy().fleetLimit() != Policy.UNLIMITED) {
+      membership.review(resource);
+      LockSupport.unpark(sampler);
+    }
+  }
+
+  @Override
+  public void forgotten(Resource resource) {
+    membership.review(resource);
+  }
+
+  @Override
+  public void reconfigured() {
+    resources.all().forEach(membership::review);
+    LockSupport.unpark(sampler);
+  }
+
+  private void sampleForever() {
+    while (true) {
+      Faults.contain(this::sample);
+      LockSupport.parkNanos(this, membership.hasLeases() ? Membership.SAMPLE_PERIOD : IDLE_PERIOD);
+      Thread.interrupted(); // A stray interrupt would otherwise turn the park into a spin.
+    }
+  }
+
+  private void sample() {
+    if (membership.sample()) {
+      LockSupport.unpark(link);
+    }
+  }
+
+  private void exchangeUntilExit() {
+    AgentThread.exemptCurrent(); // Checking a certificate can make HTTP calls.
+    Faults.contain(() -> LastHook.add(this::leave));
+    while (!exiting) {
+      Faults.contain(membership::exchange);
+      if (!exiting) {
+        LockSupport.park(this);
+        Thread.interrupted();
+      }
+    }
+    Faults.contain(membership::exchange);
+    left.countDown();
+  }
+
+  private void leave() {
+    if (!membership.isReachable()) {
+      return;
+    }
+    membership.exit();
+    exiting = true;
+    LockSupport.unpark(link);
+    try {
+      boolean unused = left.await(LONGEST_FAREWELL_MILLIS, MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package dev.sluice.fleet;
+
+import dev.sluice.resource.FleetShare;
+import dev.sluice.resource.Resource;
+import dev.sluice.settings.Mode;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Clock;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One resource's share of a fleet limit. Guarded by its {@link Membership}.
+ *
+ * <p>The order of steps keeps the fleet within its limit. A share rises only after the ledger has
+ * recorded it. It falls at the gate first, and the ledger is then told the greater of the share and
+ * the permits still in use, so nothing is given back while a call has it.
+ */
+final class Lease {
+  private static final long RENEWAL = 200 * Clock.MILLISECOND;
+  private static final long WHILE_OWED = 50 * Clock.MILLISECOND;
+
+  /** In a process with many resources, one that is idle this long stops costing the server. */
+  private static final long BEFORE_RESTING = 2 * Clock.SECOND;
+
+  private enum Phase {
+    ACTIVE,
+    /** Gives everything back, and joins again with its next call. */
+    RESTING,
+    /** Gives everything back but the permits of calls under way. */
+    EXITING,
+    /** No longer has a say over the gate. */
+    ENDED
+  }
+
+  private final Resource resource;
+  private final Mode mode;
+  private final String book;
+  private final String member;
+  private final Demand demand;
+  private Phase phase = Phase.ACTIVE;
+  private int limit;
+  private int most = 1;
+  private int share;
+  private long serial;
+  private long askedAt;
+
+  /** The claim that {@link #grant} answered. Both are null while the ledger owes no memory. */
+  private @Nullable Claim answered;
+
+  private @Nullable Grant grant;
+
+  /** Whether the ledger may have a row for it, which it can without having been heard to say so. */
+  private boolean listed;
+
+  Lease(Resource resource, Mode mode, String member, long now) {
+    this.resource = resource;
+    this.mode = mode;
+    this.member = member;
+    // Observers share among themselves: they delay nobody, here or in a process that enforces.
+    book = mode.name().toLowerCase(Locale.ROOT) + ":" + resource.ruleName();
+    demand = new Demand(resource, now);
+    limit = resource.policy().fleetLimit();
+    resize(0);
+  }
+
+  Mode mode() {
+    return mode;
+  }
+
+  void sample(long now, boolean reachable, boolean mayRest) {
+    int wanted = resource.policy().fleetLimit();
+    if (phase == Phase.EXITING || wanted == Policy.UNLIMITED) {
+      return;
+    }
+    limit = wanted;
+    most = Math.max(1, Math.min(limit, resource.limitAlone()));
+    demand.sample(now);
+    boolean idle = demand.idleFor(now) > BEFORE_RESTING;
+    if (!reachable) {
+      phase = Phase.ACTIVE;
+      resize(Math.min(Math.max(1, share), limit));
+    } else if (phase == Phase.ACTIVE && idle && mayRest) {
+      phase = Phase.RESTING;
+      resize(0);
+    } else if (!idle) {
+      phase = Phase.ACTIVE;
+    }
+    // With no permit, nothing can succeed here. That is an outage only if the fleet is stuck too.
+    if (share == 0 && (grant == null || grant.settling() || grant.moving())) {
+      resource.gate().noteSuccess();
+    }
+  }
+
+  boolean isDue(long now) {
+    if (phase != Phase.ACTIVE) {
+      return listed;
+    }
+    if (answered == null || grant == null || now - askedAt >= RENEWAL) {
+      return true;
+    }
+    if (grant.settling()) {
+      return false;
+    }
+    boolean heldChanged = held() != Math.max(answered.held(), grant.share());
+    // More demand is news only where too little of it was what kept the share down.
+    boolean outgrown =
+        demand.atMost(most) > Math.max(share, answered.demand())
+            && answered.demand() <= grant.target();
+    return heldChanged || outgrown || (grant.target() > share && now - askedAt >= WHILE_OWED);
+  }
+
+  Claim claim(long now) {
+    askedAt = now;
+    listed = true;
+    int room = phase == Phase.ACTIVE ? most : 0;
+    long known = answered == null ? 0 : answered.serial();
+    return new Claim(book, member, ++serial, known, limit, room, demand.atMost(room), held());
+  }
+
+  void accept(Claim claim, Grant answer) {
+    boolean left = claim.isLeaving() && (claim.held() == 0 || phase == Phase.EXITING);
+    listed = !left;
+    answered = left ? null : claim;
+    grant = left ? null : answer;
+    if (phase != Phase.ENDED) {
+      resize(phase == Phase.ACTIVE && !answer.settling() ? answer.share() : share);
+    }
+  }
+
+  void exit() {
+    if (phase != Phase.ENDED) {
+      phase = Phase.EXITING;
+      resize(0);
+    }
+  }
+
+  void end() {
+    phase = Phase.ENDED;
+    share = 0;
+    resource.setFleetShare(null);
+  }
+
+  boolean isListed() {
+    return listed;
+  }
+
+  private int held() {
+    boolean countsCalls = mode == Mode.ENFORCE && phase != Phase.ENDED;
+    return countsCalls ? Math.max(share, resource.gate().active()) : share;
+  }
+
+  private void resize(int permits) {
+    share = permits;
+    resource.setFleetShare(
+        grant == null
+            ? new FleetShare(limit, share, 0, 0)
+            : new FleetShare(grant.limit(), share, grant.members(), grant.leased()));
+  }
+}

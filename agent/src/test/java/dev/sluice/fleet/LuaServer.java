@@ -1,0 +1,130 @@
+package dev.sluice.fleet;
+
+import dev.sluice.support.Clock;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.luaj.vm2.Globals;
+import org.luaj.vm2.LuaValue;
+import org.luaj.vm2.Varargs;
+import org.luaj.vm2.lib.VarArgFunction;
+import org.luaj.vm2.lib.jse.JsePlatform;
+
+/** Runs the real script over the few commands that it uses, on the test's clock. */
+final class LuaServer implements Ledger.Server {
+  private static final long EPOCH_MILLIS = 1_800_000_000_000L;
+
+  private final Clock clock;
+  private final Globals globals = JsePlatform.standardGlobals();
+  private final LuaValue script = globals.load(Ledger.script(), "ledger");
+  private final Map<String, Long> expiries = new HashMap<>();
+  private final Map<String, Map<String, String>> hashes = new HashMap<>();
+  long skewMillis;
+
+  LuaServer(Clock clock) {
+    this.clock = clock;
+    LuaValue redis = LuaValue.tableOf();
+    redis.set(
+        "call",
+        new VarArgFunction() {
+          @Override
+          public Varargs invoke(Varargs words) {
+            return execute(
+                IntStream.rangeClosed(1, words.narg()).mapToObj(words::tojstring).toList());
+          }
+        });
+    globals.set("redis", redis);
+  }
+
+  @Override
+  public List<?> run(List<String> keys, List<String> arguments) {
+    expire();
+    globals.set("KEYS", table(keys.stream()));
+    globals.set("ARGV", table(arguments.stream()));
+    return (List<?>) toJava(script.call());
+  }
+
+  Set<String> keys() {
+    expire();
+    return hashes.keySet();
+  }
+
+  Map<String, Map<String, String>> snapshot() {
+    Map<String, Map<String, String>> copy = new HashMap<>();
+    hashes.forEach((key, hash) -> copy.put(key, new LinkedHashMap<>(hash)));
+    return copy;
+  }
+
+  void restore(Map<String, Map<String, String>> snapshot) {
+    hashes.clear();
+    hashes.putAll(snapshot);
+  }
+
+  private void expire() {
+    hashes.keySet().removeIf(key -> expiries.get(key) <= millis());
+  }
+
+  private long millis() {
+    return EPOCH_MILLIS + skewMillis + clock.now() / Clock.MILLISECOND;
+  }
+
+  private LuaValue execute(List<String> words) {
+    if (words.get(0).equals("TIME")) {
+      return table(Stream.of("" + millis() / 1000, "" + millis() % 1000 * 1000));
+    }
+    String key = words.get(1);
+    List<String> rest = words.subList(2, words.size());
+    Map<String, String> hash = hashes.getOrDefault(key, new LinkedHashMap<>());
+    return switch (words.get(0)) {
+      case "GET" -> text(hash.get(""));
+      case "HMGET" -> table(rest.stream().map(hash::get));
+      case "HGETALL" ->
+          table(hash.entrySet().stream().flatMap(e -> Stream.of(e.getKey(), e.getValue())));
+      default -> write(words.get(0), key, rest, hash);
+    };
+  }
+
+  private LuaValue write(String command, String key, List<String> rest, Map<String, String> hash) {
+    switch (command) {
+      case "SET" -> {
+        hashes.put(key, Map.of("", rest.get(0)));
+        expiries.put(key, millis() + Long.parseLong(rest.get(2)));
+      }
+      case "HSET" -> {
+        for (int i = 0; i < rest.size(); i += 2) {
+          hash.put(rest.get(i), rest.get(i + 1));
+        }
+        hashes.put(key, hash);
+      }
+      case "HDEL" -> hash.remove(rest.get(0));
+      case "DEL" -> hashes.remove(key);
+      case "PEXPIRE" -> expiries.put(key, millis() + Long.parseLong(rest.get(0)));
+      default -> throw new UnsupportedOperationException(command);
+    }
+    return LuaValue.TRUE;
+  }
+
+  private static LuaValue text(String value) {
+    return value == null ? LuaValue.FALSE : LuaValue.valueOf(value);
+  }
+
+  private static LuaValue table(Stream<String> values) {
+    return LuaValue.listOf(values.map(LuaServer::text).toArray(LuaValue[]::new));
+  }
+
+  private static Object toJava(LuaValue value) {
+    if (!value.istable()) {
+      return value.checklong();
+    }
+    List<Object> list = new ArrayList<>();
+    for (int i = 1; i <= value.length(); i++) {
+      list.add(toJava(value.get(i)));
+    }
+    return list;
+  }
+}
