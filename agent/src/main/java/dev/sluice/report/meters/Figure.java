@@ -1,12 +1,14 @@
 package dev.sluice.report.meters;
 
 import dev.sluice.gate.Refusal;
+import dev.sluice.resource.FleetShare;
 import dev.sluice.resource.Resource;
 import dev.sluice.settings.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToIntFunction;
 
 /**
  * A number that is read off each resource and published as a meter.
@@ -30,6 +32,24 @@ record Figure(
   }
 
   static final List<Figure> ALL = all();
+
+  /** Only for resources that have had a fleet limit. */
+  static final List<Figure> FLEET =
+      List.of(
+          fleet("sluice.fleet.limit", "Permits that the whole fleet has", FleetShare::limit),
+          fleet("sluice.fleet.share", "Permits leased to this process", FleetShare::share),
+          fleet("sluice.fleet.members", "Members that share the limit", FleetShare::members));
+
+  private static Figure fleet(String name, String description, ToIntFunction<FleetShare> reader) {
+    return of(
+        name,
+        Type.BOUND,
+        description,
+        resource -> {
+          FleetShare share = resource.fleetShare();
+          return share == null ? Double.NaN : reader.applyAsInt(share);
+        });
+  }
 
   private static List<Figure> all() {
     List<Figure> all = new ArrayList<>();

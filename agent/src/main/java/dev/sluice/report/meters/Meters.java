@@ -3,6 +3,7 @@ package dev.sluice.report.meters;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.FleetState;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.support.AgentThread;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ public final class Meters {
   private static @Nullable Meters running;
 
   private final Budget budget;
+  private final Supplier<FleetState> fleet;
   private final Catalog catalog;
   private final Registries registries;
   private final Thread thread = AgentThread.create("meters", this::run);
@@ -39,6 +42,7 @@ public final class Meters {
   private Meters(Resources resources) {
     // Made now, since it reads files, and later there may be no descriptor to read them with.
     budget = resources.budget();
+    fleet = resources::fleetState;
     catalog = new Catalog(resources, this::wake);
     registries = new Registries(resources.clock());
   }
@@ -97,7 +101,7 @@ public final class Meters {
   private boolean publish() {
     try {
       catalog.sweep();
-      return registries.publish(Set.copyOf(catalog.series()), budget);
+      return registries.publish(Set.copyOf(catalog.series()), budget, fleet);
     } catch (Throwable fault) {
       Faults.report(fault);
       return true;

@@ -2,6 +2,7 @@ package dev.sluice.report.meters;
 
 import dev.sluice.alert.Console;
 import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.FleetState;
 import dev.sluice.resource.Timings;
 import dev.sluice.support.Faults;
 import java.lang.ref.WeakReference;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +27,11 @@ final class Publication {
   private boolean warned;
 
   /** Registers what is missing, and removes what is no longer in {@code current}. */
-  void update(Object registry, Set<Series> current, Budget budget) {
+  void update(Object registry, Set<Series> current, Budget budget, Supplier<FleetState> fleet) {
     if (process == null) {
       process = new Group(registry, null);
       process.addDescriptors(registry, budget);
+      process.addFleetState(registry, fleet);
     }
     // Removals first, since a new series may have the tags of an old one.
     for (Series series : List.copyOf(groups.keySet())) {
@@ -43,6 +46,7 @@ final class Publication {
         group.add(registry, series);
       }
     }
+    groups.forEach((series, group) -> group.addFleetOnceJoined(registry, series));
   }
 
   /** Stops recording, and removes every meter from the registry if one is given. */
@@ -84,6 +88,8 @@ final class Publication {
     @SuppressWarnings("ModifiedButNotUsed")
     private final List<DoubleSupplier> values = new ArrayList<>();
 
+    private boolean showsFleet;
+
     // Published to other threads by Recorder.attach.
     private WeakReference<@Nullable Object> waitTimer = new WeakReference<>(null);
     private WeakReference<@Nullable Object> holdTimer = new WeakReference<>(null);
@@ -112,7 +118,26 @@ final class Publication {
       waitTimer = timer(registry, "sluice.wait", "Time that admitted calls waited", series);
       holdTimer = timer(registry, "sluice.hold", "Time that permits were held", series);
       series.recorder().attach(this);
-      for (Figure figure : Figure.ALL) {
+      add(registry, series, Figure.ALL);
+    }
+
+    void addFleetState(Object registry, Supplier<FleetState> fleet) {
+      if (fleet.get() != FleetState.OFF) {
+        DoubleSupplier connected = () -> fleet.get() == FleetState.CONNECTED ? 1 : 0;
+        gauge(registry, "sluice.fleet.connected", "1 while Redis answers", List.of(), connected);
+      }
+    }
+
+    /** A reload can give a resource its fleet limit at any time. */
+    void addFleetOnceJoined(Object registry, Series series) {
+      if (!showsFleet && series.isInFleet()) {
+        showsFleet = true;
+        add(registry, series, Figure.FLEET);
+      }
+    }
+
+    private void add(Object registry, Series series, List<Figure> figures) {
+      for (Figure figure : figures) {
         if (series.shows(figure)) {
           List<String> tags = new ArrayList<>(series.tags());
           tags.addAll(figure.tags());

@@ -1,6 +1,7 @@
 package dev.sluice.report.meters;
 
 import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.FleetState;
 import dev.sluice.support.Clock;
 import dev.sluice.support.IdentityTable;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +66,8 @@ final class Registries {
   }
 
   /** Brings every registry up to date. Returns false if one has yet to settle. */
-  boolean publish(Set<Series> series, Budget budget) throws ReflectiveOperationException {
+  boolean publish(Set<Series> series, Budget budget, Supplier<FleetState> fleet)
+      throws ReflectiveOperationException {
     List<Target> chosen = choose();
     List<Target> ready = new ArrayList<>();
     Set<Sighting> targets = new HashSet<>();
@@ -91,7 +94,7 @@ final class Registries {
     published = targets;
     occupied = claimed;
     for (Target target : ready) {
-      target.sighting.publication.update(target.registry, series, budget);
+      target.sighting.publication.update(target.registry, series, budget, fleet);
     }
     return ready.size() == chosen.size();
   }

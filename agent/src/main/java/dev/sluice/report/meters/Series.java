@@ -59,6 +59,10 @@ final class Series {
     return !isShared() || figure.type() != Figure.Type.BOUND;
   }
 
+  synchronized boolean isInFleet() {
+    return !isShared() && members.stream().anyMatch(member -> member.fleetShare() != null);
+  }
+
   synchronized double read(Figure figure) {
     double sum = carried.getOrDefault(figure, 0.0);
     for (Resource member : members) {

@@ -3,6 +3,7 @@ package dev.sluice.report.status;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.sluice.gate.Refusal;
 import dev.sluice.report.meters.Tally;
+import dev.sluice.resource.FleetShare;
 import dev.sluice.resource.HolderGroup;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Usage;
@@ -63,8 +64,21 @@ record ResourceStatus(
       json.writeStringField("setting", resource.policy().key("limit"));
       json.writeEndObject();
     }
+    writeFleet(json);
     writeHolders(json, now);
     json.writeEndObject();
+  }
+
+  private void writeFleet(JsonGenerator json) throws IOException {
+    FleetShare share = resource.fleetShare();
+    if (share != null) {
+      json.writeObjectFieldStart("fleet");
+      json.writeNumberField("limit", share.limit());
+      json.writeNumberField("share", share.share());
+      json.writeNumberField("members", share.members());
+      json.writeNumberField("leased", share.leased());
+      json.writeEndObject();
+    }
   }
 
   private static void writeRejections(JsonGenerator json, Usage usage) throws IOException {

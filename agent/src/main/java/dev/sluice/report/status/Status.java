@@ -74,6 +74,7 @@ public final class Status {
     json.writeNumberField("schema", SCHEMA);
     json.writeStringField("version", sources.version);
     json.writeStringField("mode", label(resources.settings().mode()));
+    json.writeStringField("fleet", label(resources.fleetState()));
     writeTime(json, "started", started);
     writeTime(json, "time", Instant.now());
     json.writeNumberField("droppedAlerts", sources.droppedAlerts.getAsLong());

@@ -5,6 +5,7 @@ const PERIOD_MS = 1000;
 const TIMEOUT_MS = 5000;
 const HISTORY_MS = 60_000;
 const CHART = { width: 300, height: 48 };
+const FLEET_TONES = { joining: "warn", connected: "good", unreachable: "bad" };
 const LIBRARY_TONES = { guarded: "good", skipped: "bad", unsupported: "warn" };
 
 const $ = (selector, within = document) => within.querySelector(selector);
@@ -77,6 +78,10 @@ function chart(figure, samples, { field, least, bound = null, value, note }) {
 
 // Resources
 
+function fleetShare({ share, limit, members }) {
+  return `fleet share ${number(share)} of ${number(limit)}${members > 0 ? `, ${counted(members, "member")}` : ""}`;
+}
+
 /** As [key, text, tone]. */
 function badges(resource) {
   const refused = Object.entries(resource.rejections).filter(([, count]) => count > 0);
@@ -85,6 +90,7 @@ function badges(resource) {
     resource.deadlocks > 0 && ["deadlocks", counted(resource.deadlocks, "deadlock"), "bad"],
     ...refused.map(([why, count]) => [`refused ${why}`, `${number(count)} rejected: ${why.replace("_", " ")}`, "bad"]),
     resource.limit !== null && resource.active >= resource.limit && ["full", "full", "warn"],
+    resource.fleet && ["fleet", fleetShare(resource.fleet), ""],
     ["calls", counted(resource.calls, "call"), ""],
   ].filter(Boolean);
 }
@@ -160,6 +166,8 @@ function showHeader(status) {
   const observing = status.mode === "observe";
   setBadge($("#mode"), status.mode, status.mode === "enforce" ? "good" : "warn");
   $("#mode").hidden = false;
+  setBadge($("#fleet"), `fleet ${status.fleet}`, FLEET_TONES[status.fleet]);
+  $("#fleet").hidden = status.fleet === "off";
   $("#observing").hidden = !observing;
   const age = (Date.parse(status.time) - Date.parse(status.started)) / 1000;
   setText($("#about"), `${status.version}, running for ${duration(age)}`);

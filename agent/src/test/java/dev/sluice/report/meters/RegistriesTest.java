@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.descriptors.Budget;
 import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.resource.FleetState;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
@@ -147,7 +148,7 @@ class RegistriesTest {
 
   private boolean publish(Set<Series> current) {
     try {
-      return registries.publish(current, budget);
+      return registries.publish(current, budget, () -> FleetState.OFF);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
