@@ -22,7 +22,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 final class Micro {
   private static final int MOST_BYTES_PER_BORROW = 128;
 
-  private record Cost(double nanos, double bytes) {}
+  record Cost(double nanos, double bytes) {}
 
   private Micro() {}
 
@@ -79,8 +79,7 @@ final class Micro {
     return run(options(benchmark, method, Programs.BARE)).nanos;
   }
 
-  private static ChainedOptionsBuilder options(
-      Class<?> benchmark, String method, List<String> jvmOptions) {
+  static ChainedOptionsBuilder options(Class<?> benchmark, String method, List<String> jvmOptions) {
     List<String> jvm = new ArrayList<>(jvmOptions);
     jvm.add("-Dcsp.sentinel.log.dir=" + Programs.TARGET.resolve("sentinel"));
     return new OptionsBuilder()
@@ -98,7 +97,7 @@ final class Micro {
         .verbosity(VerboseMode.SILENT);
   }
 
-  private static Cost run(ChainedOptionsBuilder options) throws RunnerException {
+  static Cost run(ChainedOptionsBuilder options) throws RunnerException {
     RunResult result = new Runner(options.build()).runSingle();
     return new Cost(
         result.getPrimaryResult().getStatistics().getPercentile(50),

@@ -24,6 +24,9 @@ public final class Suite {
     measurements.put("service", EndToEnd::service);
     measurements.put("burst", EndToEnd::burst);
     measurements.put("scale", Scale::measure);
+    measurements.put("fleet-borrow", Fleets::borrow);
+    measurements.put("fleet-use", Fleets::use);
+    measurements.put("fleet-scale", Fleets::scale);
 
     List<String> chosen = args.length == 0 ? List.copyOf(measurements.keySet()) : List.of(args);
     if (!measurements.keySet().containsAll(chosen) || Runtime.version().feature() < 21) {
