@@ -46,6 +46,7 @@ class RedisTroubleIT {
     try (RedisServer redis = new RedisServer();
         Jvm jvm =
             Fork.of(Replica.class)
+                .options("--limit-modules", "java.base,java.instrument")
                 .settings("config=" + file, "fleet.url=" + redis.url(), "monitor.port=" + monitor)
                 .start()) {
       jvm.call("work", supplier.url(CALL), 8).call("advance", 5);
@@ -62,6 +63,8 @@ class RedisTroubleIT {
               "\"fleet\":{\"limit\":4,\"share\":4,\"members\":1,\"leased\":4}");
       String share = "sluice_fleet_share{kind=\"http\",resource=\"" + supplier.url() + "\"} 4.0";
       Wait.until("the share's meter", () -> get(monitor, "/metrics").contains(share));
+      assertThat(get(monitor, "/metrics"))
+          .contains("sluice_fleet_connected 1.0", "sluice_fleet_limit{");
 
       redis.command("CLIENT", "PAUSE", "600000", "WRITE");
       awaitAlerts(jvm, 3);
