@@ -10,6 +10,7 @@ import app.support.Tasks;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.time.Duration;
@@ -159,7 +160,9 @@ public final class OkCalls {
   }
 
   public void beginProxied(String url, int proxyPort) {
-    Proxy proxy = new Proxy(Proxy.Type.HTTP, new InetSocketAddress("127.0.0.1", proxyPort));
+    Proxy proxy =
+        new Proxy(
+            Proxy.Type.HTTP, new InetSocketAddress(InetAddress.getLoopbackAddress(), proxyPort));
     pending.add(enqueue(get(roomy().proxy(proxy).build(), url), true));
   }
 

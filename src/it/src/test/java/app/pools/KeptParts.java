@@ -1,5 +1,7 @@
 package app.pools;
 
+import static java.util.Objects.requireNonNull;
+
 import app.contract.PoolClient;
 import app.support.Program;
 import app.support.Tasks;
@@ -49,7 +51,8 @@ final class KeptParts {
           },
           connection -> {
             ResultSetMetaData columns = row(connection).getMetaData();
-            return columns::toString; // DBCP's finalizer closes the statement beneath it.
+            return () ->
+                requireNonNull(columns); // DBCP's finalizer closes the statement beneath it.
           },
           connection -> {
             InputStream bytes = row(connection).getBinaryStream(1);
