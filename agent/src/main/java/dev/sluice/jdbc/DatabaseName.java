@@ -34,6 +34,11 @@ final class DatabaseName {
               + "(?::\\w++=.*+)?",
           Pattern.DOTALL);
 
+  /** These drivers' hosts do not end at a semicolon, so one may be part of a password. */
+  private static final Pattern SEMICOLON_IN_CREDENTIALS =
+      Pattern.compile(
+          "jdbc:(?:mysql|mariadb)[^/]*+//[^/?;(]*+;[^/?@]*+@", Pattern.CASE_INSENSITIVE);
+
   private DatabaseName() {}
 
   /** With a default port of 0, a host that has no port is shown without one. */
@@ -48,6 +53,9 @@ final class DatabaseName {
       return scheme;
     }
     String rest = url.substring(scheme.length());
+    if (SEMICOLON_IN_CREDENTIALS.matcher(url).lookingAt()) {
+      return scheme;
+    }
     String address =
         switch (scheme) {
           case "jdbc:sqlserver" -> SqlServerUrl.address(rest, defaultPort, properties);

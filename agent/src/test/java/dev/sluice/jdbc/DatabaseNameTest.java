@@ -89,6 +89,7 @@ class DatabaseNameTest {
       textBlock =
           """
           jdbc:mysql://app:123?x@db/shop           | jdbc:mysql
+          jdbc:mysql://app:123;a=b@db/shop         | jdbc:mysql
           jdbc:mysql://app:123/x@db/shop           | jdbc:mysql
           jdbc:mysql://app:a@b?c=d@db/shop         | jdbc:mysql
           jdbc:mysql://(host=a,password=b,host=c)  | jdbc:mysql

@@ -9,34 +9,34 @@ import java.util.List;
 
 /** Any URL has a printable name, and no part of a password shows in it, whatever else it holds. */
 public final class DatabaseNameFuzzer {
-  /** The places where drivers take a password. */
-  private static final List<String> URLS =
+  /** A place where a driver takes a password, and the characters at which the driver ends it. */
+  private record Place(String url, String enders) {}
+
+  private static final List<Place> PLACES =
       List.of(
-          "jdbc:postgresql://db:5432/shop?user=me&password=%s",
-          "jdbc:postgresql:shop?password=%s",
-          "jdbc:mysql://me:%s@db:3306/shop",
-          "jdbc:mysql://(host=db,password=%s)/shop",
-          "jdbc:mysql://address=(host=db)(password=%s)/shop",
-          "jdbc:h2:mem:shop;PASSWORD=%s",
-          "jdbc:h2:tcp://db/shop;PASSWORD=%s",
-          "jdbc:sqlserver://db;password={%s};databaseName=shop",
-          "jdbc:oracle:thin:me/%s@//db:1521/shop",
-          "jdbc:oracle:thin:me/\"%s\"@db:1521:shop",
-          "jdbc:db2://db:50000/shop:password=%s;");
+          new Place("jdbc:postgresql://db:5432/shop?user=me&password=%s", "&"),
+          new Place("jdbc:postgresql:shop?password=%s", "&"),
+          new Place("jdbc:mysql://me:%s@db:3306/shop", ",/?"),
+          new Place("jdbc:mysql://(host=db,password=%s)/shop", ",)/?"),
+          new Place("jdbc:mysql://address=(host=db)(password=%s)/shop", ")/?"),
+          new Place("jdbc:h2:mem:shop;PASSWORD=%s", ";"),
+          new Place("jdbc:h2:tcp://db/shop;PASSWORD=%s", ";"),
+          new Place("jdbc:sqlserver://db;password={%s};databaseName=shop", "}"),
+          new Place("jdbc:oracle:thin:me/%s@//db:1521/shop", "\""),
+          new Place("jdbc:oracle:thin:me/\"%s\"@db:1521:shop", "\""),
+          new Place("jdbc:db2://db:50000/shop:password=%s;", ";"));
 
   private DatabaseNameFuzzer() {}
 
   public static void fuzzerTestOneInput(FuzzedDataProvider data) {
-    String template = data.pickValue(URLS);
+    Place place = data.pickValue(PLACES);
     int position = data.consumeInt(0, 16);
     String text = Outputs.withoutSecret(new String(data.consumeRemainingAsBytes(), UTF_8));
     check("jdbc:" + text);
 
-    // A driver ends the password at its closing bracket or quote too, so what follows is none.
-    String closer = template.substring(template.indexOf("%s") + 2).replaceAll("[^)}\"]", "");
-    String password = closer.isEmpty() ? text : text.replace(closer, "");
+    String password = text.replaceAll("[" + place.enders + "]", "");
     int cut = Math.min(position, password.length());
-    check(template.formatted(password.substring(0, cut) + SECRET + password.substring(cut)));
+    check(place.url.formatted(password.substring(0, cut) + SECRET + password.substring(cut)));
   }
 
   private static void check(String url) {
