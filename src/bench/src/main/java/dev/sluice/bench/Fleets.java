@@ -37,9 +37,12 @@ final class Fleets {
     try (RedisServer redis = new RedisServer();
         Upstream upstream = new Upstream()) {
       try {
-        List<String> agent = agent("http.fleet-limit=" + LIMIT + ",fleet.url=" + redis.url());
+        // Five optimising compilers would take the processors from the calls being measured.
+        List<String> options =
+            new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        options.addAll(agent("http.fleet-limit=" + LIMIT + ",fleet.url=" + redis.url()));
         while (replicas.size() < CALLERS.length) {
-          replicas.add(Programs.start(Programs.java(agent, Callers.class, upstream.url())));
+          replicas.add(Programs.start(Programs.java(options, Callers.class, upstream.url())));
         }
         shift(replicas, 0);
         millisUntil(() -> upstream.active() >= LIMIT);

@@ -11,7 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
-/** An upstream server that takes 50 to 150 ms over each call, and counts those in progress. */
+/** An upstream server that takes 100 to 400 ms over each call, and counts those in progress. */
 final class Upstream implements AutoCloseable {
   private final AtomicInteger active = new AtomicInteger();
   private final AtomicInteger peak = new AtomicInteger();
@@ -46,7 +46,7 @@ final class Upstream implements AutoCloseable {
   private void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
       peak.accumulateAndGet(active.incrementAndGet(), Math::max);
-      LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(50_000_000, 150_000_000));
+      LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(100_000_000, 400_000_000));
       active.decrementAndGet();
       exchange.sendResponseHeaders(200, -1);
     }
