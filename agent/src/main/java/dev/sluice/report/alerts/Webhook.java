@@ -97,7 +97,6 @@ final class Webhook implements Outlet.Destination {
     connection.setDoOutput(true);
     connection.setFixedLengthStreamingMode(body.length); // Also stops the JDK's own resending.
     connection.setRequestProperty("Content-Type", "application/json");
-    connection.setRequestProperty("Connection", "close");
     if (authorization != null) {
       connection.setRequestProperty("Authorization", authorization);
     }
