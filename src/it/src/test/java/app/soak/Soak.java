@@ -3,6 +3,8 @@ package app.soak;
 import app.support.Program;
 import app.support.Tasks;
 import app.support.Tasks.Task;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -78,7 +80,13 @@ public final class Soak {
 
   public void collect() {
     System.gc();
-    Program.figure("heap", Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
+    // As the collection left it: present use would count buffers that threads have taken since.
+    Program.figure(
+        "heap",
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+            .sum());
   }
 
   /** More calls than the limit, each of which lasts until that many have been seen together. */
