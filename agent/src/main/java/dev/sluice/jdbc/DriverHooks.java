@@ -144,7 +144,7 @@ final class DriverHooks implements DriverGuard.Traits {
     Member.Method borrow = Member.method("getPoolConnection", 0);
     plan.type("mariadb.jdbc.pool.Pool")
         .needs("conf")
-        .around(PoolGuard.OWN_CONNECT, "addConnection")
+        .around(OwnConnect.HOOK, "addConnection")
         .around(
             (pool, arguments) ->
                 connect(INITIAL_URL.call(configuration.get(pool)), null, () -> borrow.call(pool)),

@@ -5,10 +5,10 @@ import dev.sluice.resource.Ticket;
 import java.sql.SQLException;
 
 /** Reports an interrupted wait as JDBC code expects: an SQLException, with the flag set again. */
-final class Interruptions {
+public final class Interruptions {
   private Interruptions() {}
 
-  static Raise raise(Ticket ticket, InterruptedException cause) {
+  public static Raise raise(Ticket ticket, InterruptedException cause) {
     Thread.currentThread().interrupt();
     return new Raise(
         new SQLException(

@@ -1,4 +1,4 @@
-/** Adapters for connection pools and database drivers. */
+/** Adapters for database drivers, and what they share with the pools. */
 @NullMarked
 package dev.sluice.jdbc;
 

@@ -1,5 +1,6 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
+import dev.sluice.jdbc.OwnConnect;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
 import dev.sluice.resource.Resources;
@@ -40,7 +41,7 @@ public final class C3p0 implements Library {
         .after(hooks::created, "createPooledConnectionPool");
     plan.type(STORE)
         .needs("max", "broken")
-        .around(PoolGuard.OWN_CONNECT, "doAcquire")
+        .around(OwnConnect.HOOK, "doAcquire")
         .around(hooks::checkIn, "checkinResource")
         .around(hooks::refurbish, "doCheckinManaged")
         .around(

@@ -1,4 +1,4 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
 import dev.sluice.resource.Recovery;
 import dev.sluice.support.Background;

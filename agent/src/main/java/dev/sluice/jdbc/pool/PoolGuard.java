@@ -1,9 +1,10 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Refusal;
+import dev.sluice.jdbc.Interruptions;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Raise;
 import dev.sluice.resource.Caller;
@@ -42,14 +43,6 @@ final class PoolGuard {
     /** Ties the ticket to what the pool has lent: calls {@link #lend}, and watches the handle. */
     void lent(Object pool, Object handle, Ticket ticket) throws Exception;
   }
-
-  /** Marks a pool's own connects, which take no permit. */
-  static final Hook.Around OWN_CONNECT =
-      (self, arguments) -> {
-        Caller caller = Caller.current();
-        caller.beginConnect();
-        return Hook.Exit.always(caller::endConnect);
-      };
 
   /** After its wait here, a borrower may still have to wait for the pool to open a connection. */
   private static final long LEAST_POOL_WAIT_MILLIS = 1000;

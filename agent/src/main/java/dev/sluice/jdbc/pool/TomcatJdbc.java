@@ -1,5 +1,6 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
+import dev.sluice.jdbc.OwnConnect;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
@@ -43,7 +44,7 @@ public final class TomcatJdbc implements Library {
         .around(guard::countWaiting, "getWaitCount");
     plan.type(SLOT)
         .needs("connection", "xaConnection", "setDiscarded")
-        .around(PoolGuard.OWN_CONNECT, "connect");
+        .around(OwnConnect.HOOK, "connect");
     plan.type(CHAIN_END).needs("connection").after(Parts.escaping(hooks::ticketOf), "unwrap");
     // These hooks also keep the facade alive for the length of every call.
     plan.type(HANDLE).after(TomcatJdbcHooks.accounting(hooks::ticketOf), "invoke");

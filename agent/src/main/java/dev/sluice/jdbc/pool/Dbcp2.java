@@ -1,5 +1,6 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
+import dev.sluice.jdbc.OwnConnect;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
@@ -63,7 +64,7 @@ public final class Dbcp2 implements Library {
         .around(hooks::closeBasicSource, "close");
     plan.type(SLOT).around((slot, arguments) -> guard.returning(slot), "close");
     plan.type(FACTORY)
-        .around(PoolGuard.OWN_CONNECT, "makeObject")
+        .around(OwnConnect.HOOK, "makeObject")
         .around(hooks::takeBack, "passivateObject", "destroyObject");
 
     Hook.After escaping = Parts.escaping(hooks::ticketOf);
@@ -86,7 +87,7 @@ public final class Dbcp2 implements Library {
         .needs("pool", "transactionRegistry", "transactionContext", "isSharedConnection")
         .around(hooks::borrowManaged, "updateTransactionStatus")
         .after(escaping, "getDelegate");
-    plan.optionalType(MANAGED_FACTORY).around(PoolGuard.OWN_CONNECT, "makeObject");
+    plan.optionalType(MANAGED_FACTORY).around(OwnConnect.HOOK, "makeObject");
     plan.optionalType(TRANSACTION)
         .needs("isActive", "getSharedConnection")
         .around(hooks::enlist, "setSharedConnection");

@@ -1,5 +1,6 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
+import dev.sluice.jdbc.OwnConnect;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
@@ -44,7 +45,7 @@ public final class Agroal implements Library {
           .around(guard::closing, "close")
           .around(guard::countWaiting, "awaitingCount");
     }
-    plan.type(FACTORY).around(PoolGuard.OWN_CONNECT, "createConnection");
+    plan.type(FACTORY).around(OwnConnect.HOOK, "createConnection");
     plan.type(SLOT)
         .needs("connection", "enlisted", "dirtyAttributes", "setFlushOnly()V", "transactionEnd")
         .around((slot, arguments) -> guard.discarding(slot), "closeConnection");

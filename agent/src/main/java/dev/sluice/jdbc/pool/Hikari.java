@@ -1,5 +1,6 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
+import dev.sluice.jdbc.OwnConnect;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
@@ -61,7 +62,7 @@ public final class Hikari implements Library {
         .around(hooks.guard::countWaiting, "getThreadsAwaitingConnection");
     plan.type(POOL_BASE)
         .needs("config", "metricsTracker", "getLastConnectionFailure")
-        .around(PoolGuard.OWN_CONNECT, "newConnection");
+        .around(OwnConnect.HOOK, "newConnection");
     plan.type(ENTRY)
         .needs("connection", "openStatements", "evict(*")
         .around(hooks::recycle, "recycle");

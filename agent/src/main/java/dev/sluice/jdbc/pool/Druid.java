@@ -1,5 +1,6 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
+import dev.sluice.jdbc.OwnConnect;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
@@ -46,7 +47,7 @@ public final class Druid implements Library {
         .around(guard::countWaiting, "getWaitThreadCount", "getNotEmptyWaitThreadCount");
     plan.type(POOL_BASE)
         .needs("name", "maxActive", "maxWaitThreadCount")
-        .around(PoolGuard.OWN_CONNECT, "createPhysicalConnection");
+        .around(OwnConnect.HOOK, "createPhysicalConnection");
 
     Hook.After escaping = Parts.escaping(hooks::ticketOf);
     Hook.After accounting = Parts.accounting(hooks::ticketOf);

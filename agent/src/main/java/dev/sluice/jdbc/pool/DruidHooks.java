@@ -1,4 +1,4 @@
-package dev.sluice.jdbc;
+package dev.sluice.jdbc.pool;
 
 import static java.util.Objects.requireNonNull;
 
