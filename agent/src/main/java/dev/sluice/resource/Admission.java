@@ -47,6 +47,10 @@ public final class Admission {
 
   private volatile @Nullable Place place;
 
+  // Neighbours among the caller's asynchronous calls, guarded by the caller.
+  @Nullable Admission earlier;
+  @Nullable Admission later;
+
   private Admission(Ticket ticket, Terms terms, @Nullable Callback callback) {
     this.ticket = ticket;
     this.terms = terms;
@@ -55,12 +59,15 @@ public final class Admission {
     arrived = ticket.since();
     // Of the many asynchronous calls that one thread may start, only one goes to the head.
     Caller caller = ticket.caller();
-    Admission earlier = caller.admission;
-    boolean awaited = callback == null || earlier == null || !earlier.isInLine();
+    Admission first = caller.admission;
+    boolean awaited = callback == null || first == null || !first.isInLine();
     depth = awaited ? caller.holds() : 0;
     nestedSite = depth > 0 ? new CallSite() : null;
     if (awaited) {
       caller.admission = this;
+    }
+    if (callback != null) {
+      caller.addQueued(this);
     }
     ticket.resource().startedWaiting();
     ticket.queuedAs(this);
@@ -140,9 +147,9 @@ public final class Admission {
     return depth;
   }
 
-  /** Where the call was made; known only if the caller already held a permit. */
-  public @Nullable CallSite nestedSite() {
-    return nestedSite;
+  /** Where the call was made; sure to be known only if the caller already held a permit. */
+  public @Nullable CallSite site() {
+    return nestedSite != null ? nestedSite : ticket.site();
   }
 
   public Patience patience() {
@@ -313,6 +320,9 @@ public final class Admission {
   private void end() {
     if (!ended) {
       ended = true;
+      if (callback != null) {
+        ticket.caller().removeQueued(this);
+      }
       parked = null;
       callback = null;
       place = null;

@@ -1,7 +1,11 @@
 package dev.sluice.resource;
 
 import java.lang.ref.WeakReference;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +23,11 @@ public final class Caller {
   private volatile int holds;
   private int connectDepth;
 
+  /** The call that the thread is most likely to be waiting for. */
   volatile @Nullable Admission admission;
+
+  /** Its asynchronous calls in line, linked through themselves, newest first. Guarded by this. */
+  private @Nullable Admission newestQueued;
 
   private Caller(@Nullable Thread thread, long id) {
     this.thread = new WeakReference<>(thread);
@@ -49,16 +57,20 @@ public final class Caller {
 
   /**
    * The call that this thread is stuck on, if any. A thread that is parked while an asynchronous
-   * call of its own is in line is taken to be waiting for that call.
+   * call of its own is in line is taken to be waiting for that call. If it started many, it must be
+   * parked on a future or a latch, and not just reading or sleeping while they take their turns.
    */
   public @Nullable Admission stuckOn() {
     Admission pending = admission;
     Thread live = liveThread();
-    if (pending == null || live == null || !pending.isInLine()) {
+    Thread.State state = live == null ? null : live.getState();
+    if (live == null || (state != Thread.State.WAITING && state != Thread.State.TIMED_WAITING)) {
       return null;
     }
-    Thread.State state = live.getState();
-    return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING ? pending : null;
+    if (pending == null || !pending.isInLine()) {
+      pending = isJoining(live) ? newestQueued() : null;
+    }
+    return pending != null && pending.isInLine() ? pending : null;
   }
 
   /** Whether the thread is opening a database connection that some permit already covers. */
@@ -84,6 +96,39 @@ public final class Caller {
   /** Stands for a task that this thread has finished, and is treated as an ended thread is. */
   Caller endedTask() {
     return new Caller(null, id);
+  }
+
+  synchronized void addQueued(Admission call) {
+    call.earlier = newestQueued;
+    if (newestQueued != null) {
+      newestQueued.later = call;
+    }
+    newestQueued = call;
+  }
+
+  synchronized void removeQueued(Admission call) {
+    if (call.earlier != null) {
+      call.earlier.later = call.later;
+    }
+    if (call.later != null) {
+      call.later.earlier = call.earlier;
+    } else {
+      newestQueued = call.earlier;
+    }
+    call.earlier = null;
+    call.later = null;
+  }
+
+  private synchronized @Nullable Admission newestQueued() {
+    return newestQueued;
+  }
+
+  private static boolean isJoining(Thread thread) {
+    Object blocker = LockSupport.getBlocker(thread);
+    Class<?> host = blocker == null ? null : blocker.getClass().getNestHost();
+    return host == CompletableFuture.class
+        || host == CountDownLatch.class
+        || blocker instanceof Future;
   }
 
   boolean isCurrent() {

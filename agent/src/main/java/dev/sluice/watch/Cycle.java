@@ -26,8 +26,9 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
     /** A loop, which may be leaking or handing on what it opens, asks again from the same place. */
     boolean isLoop() {
       CallSite first = held.site();
-      CallSite again = wanted.nestedSite();
-      return first != null && again != null && first.stack().equals(again.stack());
+      CallSite again = wanted.depth() > 0 ? wanted.site() : null;
+      // A call of no depth is one of many that the thread started before it held anything.
+      return again == null || (first != null && first.stack().equals(again.stack()));
     }
   }
 
@@ -49,6 +50,23 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
         .toList();
   }
 
+  List<Admission> waits() {
+    return links.stream().map(Link::wanted).toList();
+  }
+
+  boolean hasLoop() {
+    return links.stream().anyMatch(Link::isLoop);
+  }
+
+  boolean hasHandOffs() {
+    return resources.stream().anyMatch(Resource::hasHandOffs);
+  }
+
+  /** To act by then is to act before the waiting rule takes the standstill for an outage. */
+  long halfPatience() {
+    return waits().stream().mapToLong(wait -> wait.patience().nanos() / 2).min().orElse(0);
+  }
+
   long threads() {
     return links.stream().map(Link::thread).distinct().count();
   }
@@ -65,7 +83,7 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
               + ", waiting for "
               + link.wanted.resource().name()
               + " at "
-              + CallSite.describe(link.wanted.nestedSite());
+              + CallSite.describe(link.wanted.site());
       threads.computeIfAbsent(text, absent -> new LinkedHashSet<>()).add(link.thread);
     }
     return threads.entrySet().stream()

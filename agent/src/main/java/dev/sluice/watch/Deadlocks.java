@@ -62,64 +62,65 @@ final class Deadlocks {
   }
 
   private void resolve(Cycle cycle, List<Stall> stalls, long now) {
-    long stillSince = stalls.stream().mapToLong(stall -> stall.stillSince).max().orElse(now);
-    boolean loop = cycle.links().stream().anyMatch(Cycle.Link::isLoop);
-    boolean handOffs = cycle.resources().stream().anyMatch(Resource::hasHandOffs);
-    List<Admission> waits = cycle.links().stream().map(Cycle.Link::wanted).toList();
-    // Acting at half a patience comes before the waiting rule takes the standstill for an outage.
-    long halfPatience =
-        waits.stream().mapToLong(wait -> wait.patience().nanos() / 2).min().orElse(0);
-
     List<Admission> atOwnLimit =
-        waits.stream().filter(wait -> !wait.resource().isAtPoolSize()).toList();
-    if (!atOwnLimit.isEmpty()) {
-      Admission chosen = deepest(atOwnLimit);
-      boolean recurring =
-          lastOverdraft.containsKey(chosen.resource())
-              && (!(loop || handOffs) || stalls.get(0).reported);
-      long delay = handOffs ? WHEN_DOUBTFUL : loop ? BEFORE_FAILING : BEFORE_OVERDRAFT;
-      if (recurring || isRipe(stillSince, Math.min(delay, halfPatience), now)) {
-        overdraw(cycle, stalls, chosen, now);
+        cycle.waits().stream().filter(wait -> !wait.resource().isAtPoolSize()).toList();
+    if (atOwnLimit.isEmpty()) {
+      resolveAtPoolSize(cycle, stalls, deepest(cycle.waits()), now);
+    } else {
+      resolveAtOwnLimit(cycle, stalls, deepest(atOwnLimit), now);
+    }
+  }
+
+  private void resolveAtOwnLimit(Cycle cycle, List<Stall> stalls, Admission chosen, long now) {
+    boolean doubtful = cycle.hasLoop() || cycle.hasHandOffs();
+    Gate gate = chosen.resource().gate();
+    int overdraft = gate.active() - gate.limit();
+    if (overdraft >= Math.max(LEAST_OVERDRAFT, gate.limit())) {
+      // A slow consumer of what the holders opened would look just the same.
+      long delay = doubtful ? chosen.patience().nanos() : 0;
+      if (isRipe(stalls, delay, now) && chosen.refuse(Refusal.DEADLOCK)) {
+        report(cycle, stalls, chosen, "The overdraft is used up, so one call is failed.");
       }
       return;
     }
+    boolean recurring =
+        lastOverdraft.containsKey(chosen.resource()) && (!doubtful || overdraft > 0);
+    long delay = cycle.hasHandOffs() ? WHEN_DOUBTFUL : doubtful ? BEFORE_FAILING : BEFORE_OVERDRAFT;
+    if ((recurring || isRipe(stalls, Math.min(delay, cycle.halfPatience()), now))
+        && chosen.letThrough()) {
+      lastOverdraft.put(chosen.resource(), now);
+      report(cycle, stalls, chosen, "One call is let through above the limit.");
+    }
+  }
 
-    boolean certain = !loop && !handOffs && cycle.threads() >= 2;
-    Admission victim = deepest(waits);
-    if (certain && isRipe(stillSince, BEFORE_FAILING, now)) {
+  private void resolveAtPoolSize(Cycle cycle, List<Stall> stalls, Admission victim, long now) {
+    boolean doubtful = cycle.hasLoop() || cycle.hasHandOffs();
+    boolean reported = stalls.get(0).reported;
+    long halfPatience = cycle.halfPatience();
+    if (doubtful || cycle.threads() < 2) {
+      long delay =
+          doubtful
+              ? Math.max(BEFORE_FAILING, Math.min(WHEN_DOUBTFUL, halfPatience))
+              : Math.min(BEFORE_FAILING, halfPatience);
+      if (!reported && isRipe(stalls, delay, now)) {
+        report(cycle, stalls, victim, "That is not certain, so the pool's timeout stands.");
+      }
+    } else if (isRipe(stalls, BEFORE_FAILING, now)) {
       keepReserve(cycle, now);
       if (victim.refuse(Refusal.DEADLOCK)) {
         report(cycle, stalls, victim, "One call is failed so that the rest can go on.");
         stalls.forEach(stall -> stall.stillSince = now);
       }
-    } else if (certain && halfPatience < BEFORE_FAILING) {
-      if (!stalls.get(0).reported && isRipe(stillSince, halfPatience, now)) {
-        keepReserve(cycle, now);
-        report(cycle, stalls, victim, "A reserve now keeps it from forming again.");
-      }
-    } else if (!certain && !stalls.get(0).reported) {
-      long delay = loop || handOffs ? WHEN_DOUBTFUL : BEFORE_FAILING;
-      long soonest = loop || handOffs ? BEFORE_FAILING : 0;
-      if (isRipe(stillSince, Math.max(soonest, Math.min(delay, halfPatience)), now)) {
-        report(cycle, stalls, victim, "That is not certain, so the pool's timeout stands.");
-      }
+    } else if (halfPatience < BEFORE_FAILING && !reported && isRipe(stalls, halfPatience, now)) {
+      keepReserve(cycle, now);
+      report(cycle, stalls, victim, "A reserve now keeps it from forming again.");
     }
   }
 
-  private boolean isRipe(long stillSince, long delay, long now) {
+  /** Whether nothing in the cycle has moved for that long, and it is not a leak that stops it. */
+  private boolean isRipe(List<Stall> stalls, long delay, long now) {
+    long stillSince = stalls.stream().mapToLong(stall -> stall.stillSince).max().orElse(now);
     return now - stillSince >= delay && collector.hasLookedSince(stillSince);
-  }
-
-  private void overdraw(Cycle cycle, List<Stall> stalls, Admission chosen, long now) {
-    Gate gate = chosen.resource().gate();
-    if (gate.active() - gate.limit() < Math.max(LEAST_OVERDRAFT, gate.limit())) {
-      if (chosen.letThrough()) {
-        lastOverdraft.put(chosen.resource(), now);
-        report(cycle, stalls, chosen, "One call is let through above the limit.");
-      }
-    } else if (chosen.refuse(Refusal.DEADLOCK)) {
-      report(cycle, stalls, chosen, "The overdraft is used up, so one call is failed.");
-    }
   }
 
   private void keepReserve(Cycle cycle, long now) {
@@ -156,7 +157,7 @@ final class Deadlocks {
             Alert.Kind.DEADLOCK,
             "deadlocks",
             subject.resource().name(),
-            subject.nestedSite(),
+            subject.site(),
             () -> {
               List<String> lines = new ArrayList<>();
               lines.add("is stuck: every holder is itself waiting for a permit. " + outcome);

@@ -3,8 +3,14 @@ package app.watch;
 import app.support.Program;
 import app.support.Tasks;
 import com.zaxxer.hikari.HikariDataSource;
+import java.io.InputStream;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.sql.DriverManager;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -48,6 +54,22 @@ public final class Nesting {
   /** As when a token is refreshed in the middle of a download. */
   public void http(String origin) throws Exception {
     nest(SIZE, download(origin), () -> Web.open(origin + "/token").getInputStream());
+  }
+
+  /** One thread opens every body, in turn or all at once, before it closes any. */
+  public void gather(String origin, String order) throws Exception {
+    List<CompletableFuture<HttpResponse<InputStream>>> calls = new ArrayList<>();
+    for (int i = 0; i < 3 * SIZE; i++) {
+      calls.add(
+          Web.CLIENT.sendAsync(Web.get(origin + "/part?hold=body"), BodyHandlers.ofInputStream()));
+      if (order.equals("in-turn")) {
+        calls.get(i).join();
+      }
+    }
+    calls.forEach(CompletableFuture::join);
+    for (var call : calls) {
+      call.join().body().close();
+    }
   }
 
   public void twoPools() throws Exception {

@@ -77,6 +77,19 @@ class DeadlockIT {
   }
 
   @Test
+  void aThreadThatGathersMoreBodiesThanTheLimitGetsThemAll() throws Exception {
+    try (Jvm jvm = Watched.fork(Nesting.class).settings("http.limit=" + Nesting.SIZE).start()) {
+      for (String order : List.of("in-turn", "at-once")) {
+        try (Origin origin = Origin.http()) {
+          jvm.call("gather", origin.url(), order);
+          assertThat(origin.peak()).isEqualTo(3 * Nesting.SIZE);
+        }
+      }
+      jvm.awaitAlert("DEADLOCK");
+    }
+  }
+
+  @Test
   void leakingLoopsAndPipelinesLoseNoCall() throws Exception {
     Jvm jvm = Watched.fork(LookAlikes.class).expectingLeaks().run();
 
