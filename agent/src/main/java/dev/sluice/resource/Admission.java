@@ -36,9 +36,7 @@ public final class Admission {
 
   private final Ticket ticket;
   private final Terms terms;
-  private final long arrived;
   private final int depth;
-  private final @Nullable CallSite nestedSite;
 
   // Guarded by this. Both are dropped at the end, since they can lead to the application's handle.
   private @Nullable Thread parked;
@@ -56,13 +54,14 @@ public final class Admission {
     this.terms = terms;
     this.callback = callback;
     parked = callback == null ? Thread.currentThread() : null;
-    arrived = ticket.since();
     // Of the many asynchronous calls that one thread may start, only one goes to the head.
     Caller caller = ticket.caller();
     Admission first = caller.admission;
     boolean awaited = callback == null || first == null || !first.isInLine();
     depth = awaited ? caller.holds() : 0;
-    nestedSite = depth > 0 ? new CallSite() : null;
+    if (depth > 0) {
+      ticket.madeAt(new CallSite());
+    }
     if (awaited) {
       caller.admission = this;
     }
@@ -149,7 +148,7 @@ public final class Admission {
 
   /** Where the call was made; sure to be known only if the caller already held a permit. */
   public @Nullable CallSite site() {
-    return nestedSite != null ? nestedSite : ticket.site();
+    return ticket.site();
   }
 
   public Patience patience() {
@@ -187,6 +186,7 @@ public final class Admission {
   private void resume(boolean onCallersThread) {
     Callback waiting;
     Rejection rejection = null;
+    long arrived = ticket.since();
     synchronized (this) {
       waiting = callback;
       if (waiting == null) {
@@ -213,20 +213,21 @@ public final class Admission {
       }
     }
     Rejection outcome = rejection;
+    long waited = ticket.since() - arrived;
     if (onCallersThread) {
       try {
-        Background.dispatch(() -> report(waiting, outcome));
+        Background.dispatch(() -> report(waiting, waited, outcome));
         return;
       } catch (RuntimeException | Error noMemory) {
         Faults.report(noMemory);
       }
     }
-    report(waiting, outcome);
+    report(waiting, waited, outcome);
   }
 
-  private void report(Callback waiting, @Nullable Rejection rejection) {
+  private static void report(Callback waiting, long waited, @Nullable Rejection rejection) {
     if (rejection == null) {
-      waiting.admitted(ticket.since() - arrived);
+      waiting.admitted(waited);
     } else {
       waiting.rejected(rejection);
     }
@@ -271,18 +272,14 @@ public final class Admission {
       // Resources take turns at the descriptors as call paths do at a resource.
       path = isOwn(gate) && onCallersThread ? CallPath.current() : resource.hashCode();
     }
-    List<Gate> earlier = gatesBefore(gate);
-    Patience patience = auto ? terms.patience() : Patience.ENDLESS;
     // A cap lets a burst through little by little, which here would look like lasting overload.
-    boolean metered = place != null && !earlier.isEmpty();
+    boolean metered = place != null && !gatesBefore(gate).isEmpty();
     Place next =
         new Place(
             gate,
             resource.now(),
-            metered ? Patience.ENDLESS : patience,
-            Clock.after(arrived, bound),
-            earlier,
-            patience);
+            metered ? Patience.ENDLESS : patienceInForce(),
+            Clock.after(ticket.since(), bound));
     int queue = policy.queue() != Policy.AUTO && isOwn(gate) ? policy.queue() : Integer.MAX_VALUE;
     if (policy.queue() == Policy.AUTO && place == null && resource.owner().isCrowded()) {
       queue = 0;
@@ -303,12 +300,16 @@ public final class Admission {
     return index < 0 ? all : all.subList(0, index);
   }
 
+  private Patience patienceInForce() {
+    return resource().policy().maxWaitNanos() == Policy.AUTO ? terms.patience() : Patience.ENDLESS;
+  }
+
   private boolean isOwn(Gate gate) {
     return gate == resource().gate() || terms.caps().contains(gate);
   }
 
   private Rejection reject(Refusal refusal, Gate gate) {
-    long waited = resource().now() - arrived;
+    long waited = resource().now() - ticket.since();
     boolean callersDeadline = refusal == Refusal.TIMEOUT && waited >= terms.timeoutNanos();
     return resource().rejections().reject(refusal, gate, isOwn(gate), waited, callersDeadline);
   }
@@ -334,38 +335,29 @@ public final class Admission {
     }
   }
 
+  /** A million may be in line, so it keeps nothing that can be worked out. */
   private final class Place extends Waiter {
     private final Gate gate;
-    private final List<Gate> earlierGates;
-    private final Patience outagePatience;
-    private final @Nullable Thread thread = parked;
     private @Nullable Place nextStranded;
 
-    Place(
-        Gate gate,
-        long now,
-        Patience patience,
-        long deadline,
-        List<Gate> earlierGates,
-        Patience outagePatience) {
+    Place(Gate gate, long now, Patience patience, long deadline) {
       super(now, patience, deadline, depth);
       this.gate = gate;
-      this.earlierGates = earlierGates;
-      this.outagePatience = outagePatience;
     }
 
     @Override
     protected List<Gate> earlierGates() {
-      return earlierGates;
+      return gatesBefore(gate);
     }
 
     @Override
     protected Patience outagePatience() {
-      return outagePatience;
+      return patienceInForce();
     }
 
     @Override
     protected void wake() {
+      Thread thread = parked; // Set before this joined the line, and only ever cleared.
       if (thread != null) {
         LockSupport.unpark(thread);
         return;

@@ -92,7 +92,7 @@ public final class Ticket extends PermitSet {
     backdated = true;
   }
 
-  /** After admission: the application made the call there, and a client's thread took it up. */
+  /** The application made the call there, whichever thread takes it further. */
   public void madeAt(CallSite origin) {
     site = origin;
   }
