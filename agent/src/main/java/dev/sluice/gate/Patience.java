@@ -22,8 +22,4 @@ public record Patience(long nanos, boolean libraryQueues) {
         ? ENDLESS
         : new Patience(millis * 1_000_000, true);
   }
-
-  public boolean isEndless() {
-    return nanos == Long.MAX_VALUE;
-  }
 }
