@@ -134,7 +134,7 @@
     <dependency>
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
-      <version>${byte-buddy.version}</version>
+      <version>1.18.17</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,13 +1,11 @@
 package dev.sluice.boot;
 
 import dev.sluice.alert.Console;
-import dev.sluice.bridge.Rehearsal;
 import dev.sluice.library.Library;
 import dev.sluice.library.Member;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
 import dev.sluice.spawn.Spawners;
-import dev.sluice.support.AgentThread;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,7 +111,6 @@ public final class Agent {
 
   /** Returns the line that announces it. */
   private static String install(Settings settings, Instrumentation instrumentation) {
-    AgentThread.create("warm-up", new Rehearsal()).start();
     Member.openModulesWith(instrumentation);
     Engine.Starter starter = new Engine.Starter(settings);
     new Transformer(enabledLibraries(settings), starter).install(instrumentation);

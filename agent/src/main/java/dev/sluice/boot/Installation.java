@@ -42,7 +42,9 @@ final class Installation {
     library.plan(plan, resources);
     for (Plan.Type type : plan.types()) {
       for (Plan.Site site : type.sites()) {
-        hookNumbers.computeIfAbsent(site.hook(), bridge::add);
+        number(site.before());
+        number(site.around());
+        number(site.after());
       }
     }
   }
@@ -68,10 +70,7 @@ final class Installation {
   /** Applies the plan for a type to a class, whatever its name and with no check that it fits. */
   byte[] weaveAs(String typeName, byte[] original) {
     guarded = true;
-    return Weaver.weave(
-        original,
-        Objects.requireNonNull(plan.find(typeName)).sites(),
-        hook -> Objects.requireNonNull(hookNumbers.get(hook)));
+    return Weaver.weave(original, Objects.requireNonNull(plan.find(typeName)).sites(), hookNumbers);
   }
 
   /** Two entries where one copy of the library fits and another does not. */
@@ -85,6 +84,12 @@ final class Installation {
       statuses.add(new LibraryStatus(library.id(), LibraryStatus.State.SKIPPED, why));
     }
     return statuses;
+  }
+
+  private void number(@Nullable BiFunction<?, ?, ?> hook) {
+    if (hook != null && !hookNumbers.containsKey(hook)) {
+      hookNumbers.put(hook, bridge.add(hook));
+    }
   }
 
   private void skip(String why) {

@@ -1,17 +1,18 @@
 package dev.sluice.boot;
 
+import dev.sluice.bridge.ClassFiles;
 import dev.sluice.library.Plan;
 import dev.sluice.library.Selector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import net.bytebuddy.jar.asm.ClassReader;
-import net.bytebuddy.jar.asm.ClassVisitor;
-import net.bytebuddy.jar.asm.FieldVisitor;
-import net.bytebuddy.jar.asm.MethodVisitor;
-import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.FieldVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 
 /** Checks, from class files and without loading any, that a copy of a library fits a plan. */
 final class Probe {
@@ -37,23 +38,29 @@ final class Probe {
   }
 
   private static @Nullable Selector findMissing(Plan.Type type, byte[] bytes) {
-    List<Selector> missing = new ArrayList<>(type.members());
-    missing.removeIf(Selector::isOptional);
-    OpenedClassReader.of(bytes, true)
+    List<Selector> missing = new ArrayList<>(type.requiredMembers());
+    if (missing.isEmpty()) {
+      return null;
+    }
+    ClassFiles.open(bytes)
         .accept(
-            new ClassVisitor(OpenedClassReader.ASM_API) {
+            new ClassVisitor(Opcodes.ASM9) {
               @Override
               public @Nullable FieldVisitor visitField(
                   int access, String name, String descriptor, String signature, Object value) {
-                missing.removeIf(selector -> selector.matches(name, ""));
+                found(name, name);
                 return null;
               }
 
               @Override
               public @Nullable MethodVisitor visitMethod(
                   int access, String name, String descriptor, String signature, String[] throwing) {
-                missing.removeIf(selector -> selector.matches(name, descriptor));
+                found(name, name + descriptor);
                 return null;
+              }
+
+              private void found(String name, String member) {
+                missing.removeIf(selector -> selector.matches(name, member));
               }
             },
             ClassReader.SKIP_CODE);

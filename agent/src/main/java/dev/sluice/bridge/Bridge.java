@@ -5,12 +5,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.function.BiFunction;
-import net.bytebuddy.implementation.Implementation;
-import net.bytebuddy.implementation.bytecode.StackManipulation;
-import net.bytebuddy.implementation.bytecode.constant.IntegerConstant;
-import net.bytebuddy.jar.asm.ClassWriter;
-import net.bytebuddy.jar.asm.MethodVisitor;
-import net.bytebuddy.jar.asm.Opcodes;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 /**
  * The only thing that woven code can see of Sluice: one class with one field, a table of hooks.
@@ -20,9 +16,9 @@ import net.bytebuddy.jar.asm.Opcodes;
  * and keeps class data sharing. No compiler takes source for that package, so it is generated.
  */
 public final class Bridge {
-  private static final String CLASS = "java/lang/SluiceBridge";
-  private static final String TABLE = "hooks";
-  private static final String TABLE_TYPE = "[Ljava/util/function/BiFunction;";
+  static final String CLASS = "java/lang/SluiceBridge";
+  static final String TABLE = "hooks";
+  static final String TABLE_TYPE = "[Ljava/util/function/BiFunction;";
 
   private final Field field;
   private BiFunction<?, ?, ?>[] hooks = new BiFunction<?, ?, ?>[0];
@@ -57,19 +53,6 @@ public final class Bridge {
   /** Makes the code that calls a hook behave as if it had not been woven. */
   public synchronized void silence(int number) {
     publish(number, (self, arguments) -> null);
-  }
-
-  /** Code that loads a hook. Each woven method then has a call site of its own for the JIT. */
-  static StackManipulation load(int number) {
-    return new StackManipulation.AbstractBase() {
-      @Override
-      public Size apply(MethodVisitor code, Implementation.Context context) {
-        code.visitFieldInsn(Opcodes.GETSTATIC, CLASS, TABLE, TABLE_TYPE);
-        IntegerConstant.forValue(number).apply(code, context);
-        code.visitInsn(Opcodes.AALOAD);
-        return new Size(1, 2);
-      }
-    };
   }
 
   private void publish(int number, BiFunction<?, ?, ?> hook) {

@@ -1,137 +1,85 @@
 package dev.sluice.bridge;
 
-import dev.sluice.library.Hook;
 import dev.sluice.library.Plan;
 import dev.sluice.library.Selector;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiFunction;
-import java.util.function.ToIntFunction;
-import net.bytebuddy.ClassFileVersion;
-import net.bytebuddy.asm.Advice;
-import net.bytebuddy.description.method.MethodDescription;
-import net.bytebuddy.description.type.TypeDescription;
-import net.bytebuddy.dynamic.scaffold.TypeInitializer;
-import net.bytebuddy.implementation.Implementation;
-import net.bytebuddy.implementation.Implementation.Context.FrameGeneration;
-import net.bytebuddy.implementation.auxiliary.AuxiliaryType;
-import net.bytebuddy.implementation.bytecode.constant.ClassConstant;
-import net.bytebuddy.implementation.bytecode.member.MethodVariableAccess;
-import net.bytebuddy.jar.asm.ClassReader;
-import net.bytebuddy.jar.asm.ClassVisitor;
-import net.bytebuddy.jar.asm.ClassWriter;
-import net.bytebuddy.jar.asm.MethodVisitor;
-import net.bytebuddy.jar.asm.Opcodes;
-import net.bytebuddy.jar.asm.Type;
-import net.bytebuddy.pool.TypePool;
-import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 
 /**
- * Copies the templates into a class's methods. Adds no field or method, and loads no class of the
- * application.
+ * Puts calls to hooks into a class's methods. Adds no field or method, and loads no class of the
+ * application. Methods without a hook are copied unread.
  *
- * <p>It applies {@link Advice} to the class file directly. Byte Buddy's type builder would do the
- * same, after loading some hundreds more classes while the application waits.
+ * <p>There are only two shapes of woven code, {@link AroundCode} and {@link AfterCode}, so they are
+ * written with ASM. An advice library would alone take longer to load than all of Sluice may.
  */
-public final class Weaver {
+public final class Weaver extends ClassVisitor {
   private static final int NO_CODE_OF_ITS_OWN =
       Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE | Opcodes.ACC_BRIDGE;
 
-  private static @Nullable Weaver instance;
+  private final List<Plan.Site> sites;
+  private final Map<BiFunction<?, ?, ?>, Integer> numbers;
+  private String owner = "";
+  private int majorVersion;
 
-  // Parsing a template is dear, so each is parsed once and told the hook method by method.
-  private final Advice around = advice(Templates.Around.class);
-  private final Advice after = advice(Templates.After.class);
-  private int hookNumber;
-
-  private Weaver() {}
+  private Weaver(
+      ClassWriter writer, List<Plan.Site> sites, Map<BiFunction<?, ?, ?>, Integer> numbers) {
+    super(Opcodes.ASM9, writer);
+    this.sites = sites;
+    this.numbers = numbers;
+  }
 
   /** The numbers are those that {@link Bridge#add} gave the hooks. */
-  public static synchronized byte[] weave(
-      byte[] original, List<Plan.Site> sites, ToIntFunction<BiFunction<?, ?, ?>> numbers) {
-    if (instance == null) {
-      instance = new Weaver();
-    }
-    ClassReader reader = OpenedClassReader.of(original, true);
+  public static byte[] weave(
+      byte[] original, List<Plan.Site> sites, Map<BiFunction<?, ?, ?>, Integer> numbers) {
+    ClassReader reader = ClassFiles.open(original);
     ClassWriter writer = new ClassWriter(reader, 0);
-    reader.accept(instance.new Pass(reader, writer, sites, numbers), 0);
+    reader.accept(new Weaver(writer, sites, numbers), ClassReader.EXPAND_FRAMES);
     return writer.toByteArray();
   }
 
-  private Advice advice(Class<?> template) {
-    return Advice.withCustomMapping()
-        .bind(
-            Templates.TheHook.class,
-            (Advice.OffsetMapping)
-                (type, method, assigner, arguments, sort) ->
-                    new Advice.OffsetMapping.Target.ForStackManipulation(Bridge.load(hookNumber)))
-        .bind(
-            Templates.Self.class,
-            (Advice.OffsetMapping)
-                (type, method, assigner, arguments, sort) ->
-                    new Advice.OffsetMapping.Target.ForStackManipulation(
-                        method.isStatic()
-                            ? ClassConstant.of(type)
-                            : MethodVariableAccess.loadThis()))
-        .to(template);
+  @Override
+  public void visit(
+      int version, int access, String name, String signature, String parent, String[] faces) {
+    owner = name;
+    majorVersion = version & 0xFFFF;
+    super.visit(version, access, name, signature, parent, faces);
   }
 
-  /** One class's weaving. Methods without a hook are copied unread. */
-  private final class Pass extends ClassVisitor {
-    private static final int MAJOR_VERSION_OFFSET = 6;
-
-    private final List<Plan.Site> sites;
-    private final ToIntFunction<BiFunction<?, ?, ?>> numbers;
-    private final TypeDescription type;
-    private final Implementation.Context context;
-
-    Pass(
-        ClassReader reader,
-        ClassWriter writer,
-        List<Plan.Site> sites,
-        ToIntFunction<BiFunction<?, ?, ?>> numbers) {
-      super(OpenedClassReader.ASM_API, writer);
-      this.sites = sites;
-      this.numbers = numbers;
-      type = Descriptions.type(Type.getObjectType(reader.getClassName()));
-      ClassFileVersion version =
-          ClassFileVersion.ofMinorMajor(reader.readUnsignedShort(MAJOR_VERSION_OFFSET));
-      context =
-          Implementation.Context.Disabled.Factory.INSTANCE.make(
-              type,
-              new AuxiliaryType.NamingStrategy.Suffixing("unused"),
-              TypeInitializer.None.INSTANCE,
-              version,
-              version,
-              version.isAtLeast(ClassFileVersion.JAVA_V6)
-                  ? FrameGeneration.GENERATE
-                  : FrameGeneration.DISABLED);
+  @Override
+  public MethodVisitor visitMethod(
+      int access, String name, String descriptor, String signature, String[] exceptions) {
+    MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
+    Plan.Site site = (access & NO_CODE_OF_ITS_OWN) == 0 ? siteOf(name, descriptor) : null;
+    if (site == null) {
+      return code;
     }
+    WovenCode.Target target = new WovenCode.Target(owner, majorVersion, access, name, descriptor);
+    return site.after() != null
+        ? new AfterCode(code, target, numberOf(site.after()))
+        : AroundCode.weaving(code, target, numberOf(site.before()), numberOf(site.around()));
+  }
 
-    @Override
-    public MethodVisitor visitMethod(
-        int access, String name, String descriptor, String signature, String[] exceptions) {
-      MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
-      BiFunction<?, ?, ?> hook =
-          (access & NO_CODE_OF_ITS_OWN) == 0 ? hookOf(name, descriptor) : null;
-      if (hook == null) {
-        return code;
-      }
-      hookNumber = numbers.applyAsInt(hook);
-      MethodDescription method = Descriptions.method(type, access, name, descriptor);
-      Advice advice = hook instanceof Hook.Around ? around : after;
-      return advice.wrap(type, method, code, context, TypePool.Empty.INSTANCE, 0, 0);
-    }
-
-    private @Nullable BiFunction<?, ?, ?> hookOf(String name, String descriptor) {
-      for (Plan.Site site : sites) {
-        for (Selector selector : site.methods()) {
-          if (selector.matches(name, descriptor)) {
-            return site.hook();
-          }
+  private Plan.@Nullable Site siteOf(String name, String descriptor) {
+    String member = name + descriptor;
+    for (Plan.Site site : sites) {
+      for (Selector selector : site.methods()) {
+        if (selector.matches(name, member)) {
+          return site;
         }
       }
-      return null;
     }
+    return null;
+  }
+
+  private int numberOf(@Nullable BiFunction<?, ?, ?> hook) {
+    return hook == null ? WovenCode.NO_HOOK : Objects.requireNonNull(numbers.get(hook));
   }
 }

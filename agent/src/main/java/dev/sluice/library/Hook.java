@@ -16,9 +16,6 @@ public final class Hook {
   /** Runs before a method, and may have something run after it. */
   @FunctionalInterface
   public interface Around extends BiFunction<Object, @Nullable Object[], @Nullable Object> {
-    /** Only keeps the receiver reachable until the method has ended, as every hook does. */
-    Around KEEP_ALIVE = (self, arguments) -> null;
-
     /**
      * Returns what to run when the method ends, if anything.
      *
@@ -33,6 +30,22 @@ public final class Hook {
         return enter(self, arguments);
       } catch (Raise deliberate) {
         throw deliberate.unwrap();
+      } catch (Throwable fault) {
+        Faults.report(fault);
+        return null;
+      }
+    }
+  }
+
+  /** Runs before a method, cheaply: it sees no arguments, and cannot fail the call. */
+  @FunctionalInterface
+  public interface Before extends BiFunction<Object, @Nullable Object, @Nullable Object> {
+    @Nullable Exit enter(Object self) throws Exception;
+
+    @Override
+    default @Nullable Object apply(Object self, @Nullable Object none) {
+      try {
+        return enter(self);
       } catch (Throwable fault) {
         Faults.report(fault);
         return null;
@@ -75,7 +88,7 @@ public final class Hook {
     default void run() {}
   }
 
-  /** Runs when a method or constructor returns normally. The cheaper kind: it allocates nothing. */
+  /** Runs when a method or constructor returns normally. It cannot change the outcome. */
   @FunctionalInterface
   public interface After extends BiFunction<Object, @Nullable Object, @Nullable Object> {
 

@@ -27,7 +27,7 @@ public final class Member {
   }
 
   public static Field field(String name) {
-    return new Field(name);
+    return new Field(new FieldFinder(name), new DirectReads());
   }
 
   /** The method of that name with that many parameters; there must be only one in its class. */
@@ -59,7 +59,7 @@ public final class Member {
   }
 
   /** Finds a member in a class or the nearest supertype that has it. */
-  private abstract static class Finder<M extends AccessibleObject> extends ClassValue<M> {
+  abstract static class Finder<M extends AccessibleObject> extends ClassValue<M> {
     final String name;
 
     Finder(String name) {
@@ -101,27 +101,37 @@ public final class Member {
     }
   }
 
-  /** A field. For a static one, the target is the class or any instance. */
-  public static final class Field {
-    private final Finder<java.lang.reflect.Field> finder;
-
-    private Field(String name) {
-      finder =
-          new Finder<>(name) {
-            @Override
-            java.lang.reflect.@Nullable Field declaredIn(Class<?> type) {
-              try {
-                return type.getDeclaredField(name);
-              } catch (NoSuchFieldException inherited) {
-                return null;
-              }
-            }
-          };
+  private static final class FieldFinder extends Finder<java.lang.reflect.Field> {
+    FieldFinder(String name) {
+      super(name);
     }
 
-    public @Nullable Object find(Object target) {
+    @Override
+    java.lang.reflect.@Nullable Field declaredIn(Class<?> type) {
       try {
-        return finder.of(target).get(target);
+        return type.getDeclaredField(name);
+      } catch (NoSuchFieldException inherited) {
+        return null;
+      }
+    }
+  }
+
+  /**
+   * A field. For a static one, the target is the class or any instance. Keep it in a static final
+   * field: it is a record so that the JIT then takes its parts for constants too.
+   */
+  public record Field(Finder<java.lang.reflect.Field> finder, DirectReads direct) {
+    @SuppressWarnings("ReferenceEquality")
+    public @Nullable Object find(Object target) {
+      Object value = direct.read(target);
+      return value != DirectReads.UNKNOWN ? value : reflect(target);
+    }
+
+    private @Nullable Object reflect(Object target) {
+      java.lang.reflect.Field field = finder.of(target);
+      direct.noteSlowRead(target.getClass(), field);
+      try {
+        return field.get(target);
       } catch (IllegalAccessException e) {
         throw new IllegalStateException(e);
       }

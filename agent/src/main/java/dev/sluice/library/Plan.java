@@ -5,7 +5,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,19 +12,23 @@ import org.jspecify.annotations.Nullable;
  * how members are named. A method takes the first hook that selects it, and no other.
  */
 public final class Plan {
-  /** A hook, with the methods that call it. */
-  public record Site(BiFunction<?, ?, ?> hook, List<Selector> methods) {}
+  /** Some methods, and the hooks that they call: {@code after} alone, or any of the others. */
+  public record Site(
+      Hook.@Nullable Before before,
+      Hook.@Nullable Around around,
+      Hook.@Nullable After after,
+      List<Selector> methods) {}
 
   private final Map<String, Type> types = new LinkedHashMap<>();
 
   /** A class, relative to the library's root, that every supported version has. */
   public Type type(String name) {
-    return types.computeIfAbsent(name, absent -> new Type(name, true));
+    return add(name, true);
   }
 
   /** A class that only some versions have. Where it exists, it must fit. */
   public Type optionalType(String name) {
-    return types.computeIfAbsent(name, absent -> new Type(name, false));
+    return add(name, false);
   }
 
   public Collection<Type> types() {
@@ -36,11 +39,15 @@ public final class Plan {
     return types.get(name);
   }
 
+  private Type add(String name, boolean required) {
+    return types.computeIfAbsent(name, absent -> new Type(name, required));
+  }
+
   /** The plan for one class. It concerns only the members that the class itself declares. */
   public static final class Type {
     private final String name;
     private final boolean required;
-    private final List<Selector> members = new ArrayList<>();
+    private final List<Selector> requiredMembers = new ArrayList<>();
     private final List<Site> sites = new ArrayList<>();
 
     private Type(String name, boolean required) {
@@ -54,14 +61,31 @@ public final class Plan {
       return this;
     }
 
+    /** Keeps the receiver reachable until the method has ended, as every hook does too. */
+    public Type keepAlive(String... methods) {
+      sites.add(new Site(null, null, null, select(methods)));
+      return this;
+    }
+
+    public Type before(Hook.Before hook, String... methods) {
+      sites.add(new Site(hook, null, null, select(methods)));
+      return this;
+    }
+
     public Type around(Hook.Around hook, String... methods) {
-      sites.add(new Site(hook, select(methods)));
+      sites.add(new Site(null, hook, null, select(methods)));
+      return this;
+    }
+
+    /** Calls the hook only where the shortcut returns no exit. */
+    public Type around(Hook.Before shortcut, Hook.Around hook, String... methods) {
+      sites.add(new Site(shortcut, hook, null, select(methods)));
       return this;
     }
 
     /** A constructor is named {@code <init>}. */
     public Type after(Hook.After hook, String... methods) {
-      sites.add(new Site(hook, select(methods)));
+      sites.add(new Site(null, null, hook, select(methods)));
       return this;
     }
 
@@ -73,9 +97,9 @@ public final class Plan {
       return required;
     }
 
-    /** Everything named, whether hooked or only needed. */
-    public List<Selector> members() {
-      return members;
+    /** What every supported version has, whether it is hooked or only needed. */
+    public List<Selector> requiredMembers() {
+      return requiredMembers;
     }
 
     public List<Site> sites() {
@@ -85,9 +109,12 @@ public final class Plan {
     private List<Selector> select(String[] patterns) {
       List<Selector> selectors = new ArrayList<>();
       for (String pattern : patterns) {
-        selectors.add(new Selector(pattern));
+        Selector selector = new Selector(pattern);
+        selectors.add(selector);
+        if (!selector.isOptional()) {
+          requiredMembers.add(selector);
+        }
       }
-      members.addAll(selectors);
       return selectors;
     }
   }

@@ -21,15 +21,15 @@ public final class Selector {
     pieces = pattern.split("\\*", -1);
   }
 
-  public boolean isOptional() {
+  boolean isOptional() {
     return optional;
   }
 
-  public boolean matches(String name, String descriptor) {
+  /** The member is the name, followed for a method by its descriptor. */
+  public boolean matches(String name, String member) {
     if (pattern.equals(name)) {
       return true;
     }
-    String member = name + descriptor;
     if (pieces.length == 1) {
       return pattern.equals(member);
     }

@@ -39,7 +39,7 @@ final class Classic4 {
             (holder, none) -> responses.answered(holder, CONNECTION.get(holder)),
             "markReusable",
             "markNonReusable")
-        .around(Hook.Around.KEEP_ALIVE, "releaseConnection", "abortConnection", "close");
+        .keepAlive("releaseConnection", "abortConnection", "close");
     plan.type(ENTITY).needs("connHolder").around(responses::writeTo, "writeTo");
     plan.type(STREAM).needs("eofWatcher").after(responses::streamRead, "read([BII)I");
   }

@@ -39,7 +39,7 @@ final class Classic5 {
                 responses.answered(holder, ((AtomicReference<?>) ENDPOINT.get(holder)).get()),
             "markConnectionReusable",
             "markConnectionNonReusable")
-        .around(Hook.Around.KEEP_ALIVE, "releaseEndpoint", "discardEndpoint", "cancel");
+        .keepAlive("releaseEndpoint", "discardEndpoint", "cancel");
     plan.type(ENTITY).needs("execRuntime").around(responses::writeTo, "writeTo");
     plan.optionalType(STREAM).needs("eofWatcher").after(responses::streamRead, "read([BII)I");
   }

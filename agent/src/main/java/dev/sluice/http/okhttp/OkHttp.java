@@ -1,6 +1,5 @@
 package dev.sluice.http.okhttp;
 
-import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
 import dev.sluice.resource.Resources;
@@ -48,7 +47,7 @@ public final class OkHttp implements Library {
         .after(hooks::bodyOpened, "<init>")
         .after(hooks::bodyRead, "read")
         .around(hooks::bodyComplete, "complete")
-        .around(Hook.Around.KEEP_ALIVE, "close");
+        .keepAlive("close");
     plan.type("internal.connection.Exchange").needs("call", "isDuplex", "detachWithViolence");
     plan.type("internal.connection.RealConnectionPool").needs("evictAll");
   }

@@ -55,7 +55,7 @@ public final class Agroal implements Library {
     plan.type(HANDLE)
         .needs("handler", "trackedStatements")
         // Their last steps no longer need the handle, which could then die with its ticket open.
-        .around(Hook.Around.KEEP_ALIVE, "close", "abort")
+        .keepAlive("close", "abort")
         .after(escaping, "getMetaData");
     plan.type(STATEMENT).needs("connection");
     plan.type(RESULTS).needs("statement");

@@ -1,7 +1,6 @@
 package dev.sluice.jdbc.pool;
 
 import dev.sluice.jdbc.OwnConnect;
-import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
 import dev.sluice.resource.Resources;
@@ -69,7 +68,7 @@ public final class Hikari implements Library {
     plan.type(HANDLE)
         .needs("poolEntry")
         // Its last step no longer needs the handle, which could then die with its ticket open.
-        .around(Hook.Around.KEEP_ALIVE, "close")
+        .keepAlive("close")
         .after(Parts.escaping(hooks::ticketOfHandle), "unwrap");
     for (String wrapper : List.of(STATEMENT, RESULTS, METADATA)) {
       plan.type(wrapper)
