@@ -74,6 +74,29 @@ public final class Gate {
     return null;
   }
 
+  /**
+   * As {@link #tryTake} for a caller that holds none, with no object to stand for the permit. So
+   * the caller must see to it that the permit goes back exactly once: by {@link #returnBare}, or by
+   * one that {@link #wrapBare} made.
+   */
+  public boolean tryTakeBare() {
+    for (long seen = state; seen >= 0 && hasRoom(seen, 0); seen = state) {
+      if (STATE.compareAndSet(this, seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public void returnBare() {
+    passOnIf(STATE.getAndDecrement(this));
+  }
+
+  /** Makes an object for a permit that was taken without one. Changes nothing. */
+  public Permit wrapBare() {
+    return new Permit(this);
+  }
+
   /** Takes a permit whatever the limit. */
   public Permit overdraw() {
     Permit permit = new Permit(this);
@@ -245,10 +268,6 @@ public final class Gate {
   /** Whether the line is so long that call paths take turns. */
   public boolean takesTurns() {
     return isLong(waiting);
-  }
-
-  void returned() {
-    passOnIf(STATE.getAndDecrement(this));
   }
 
   private void passOnIf(long seen) {

@@ -20,7 +20,11 @@ public final class Caller {
   private final WeakReference<Thread> thread;
   private final long id;
   private final boolean isTask;
+
+  // Permits are counted in two parts, so that the thread's own changes take no atomic step.
+  private int ownHolds;
   private volatile int holds;
+
   private int connectDepth;
 
   /** The call that the thread is most likely to be waiting for. */
@@ -50,9 +54,9 @@ public final class Caller {
     return known != null && known.isAlive() ? known : null;
   }
 
-  /** Permits in this thread's hands. */
+  /** Permits in this thread's hands. Exact only for the thread itself. */
   public int holds() {
-    return holds;
+    return ownHolds + holds;
   }
 
   /**
@@ -136,6 +140,10 @@ public final class Caller {
   }
 
   void addHolds(int change) {
-    HOLDS.getAndAdd(this, change);
+    if (isCurrent()) {
+      ownHolds += change;
+    } else {
+      HOLDS.getAndAdd(this, change);
+    }
   }
 }

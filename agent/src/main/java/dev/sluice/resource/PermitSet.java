@@ -57,6 +57,10 @@ abstract class PermitSet {
     }
   }
 
+  final void takeOverBarePermit() {
+    permit = resource.gate().wrapBare();
+  }
+
   final void takeBeyondLimit() {
     permit = resource.gate().overdraw();
   }

@@ -1,47 +1,53 @@
 package dev.sluice.resource;
 
 import java.lang.ref.PhantomReference;
-import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the one object through which the application can use or close an open ticket. */
-public final class Proof extends PhantomReference<Object> {
+public abstract class Proof extends PhantomReference<Object> {
   private static final int FIRST_PRUNING = 16;
-
-  private final Ticket ticket;
-  private final Recovery recovery;
-  private final String libraryPackage;
 
   /** Guarded by this. */
   private @Nullable List<PhantomReference<Object>> parts;
 
   private int pruneAt = FIRST_PRUNING;
 
-  Proof(
-      Object handle,
-      ReferenceQueue<Object> dropped,
-      Ticket ticket,
-      Recovery recovery,
-      String libraryPackage) {
-    super(handle, dropped);
-    this.ticket = ticket;
-    this.recovery = recovery;
-    this.libraryPackage = libraryPackage;
+  Proof(Object handle, Resource resource) {
+    super(handle, resource.owner().dropped());
   }
 
-  public Ticket ticket() {
-    return ticket;
+  static Proof of(Object handle, Ticket ticket, Recovery recovery, String libraryPackage) {
+    return new Proof(handle, ticket.resource()) {
+      @Override
+      public Ticket ticket() {
+        return ticket;
+      }
+
+      @Override
+      public Recovery recovery() {
+        return recovery;
+      }
+
+      @Override
+      public String libraryPackage() {
+        return libraryPackage;
+      }
+    };
   }
 
-  public Recovery recovery() {
-    return recovery;
-  }
+  /** Ask only once {@link #isInForce} has held. */
+  public abstract Ticket ticket();
+
+  public abstract Recovery recovery();
 
   /** A thread with a frame in this package is using a handle of this kind. */
-  public String libraryPackage() {
-    return libraryPackage;
+  public abstract String libraryPackage();
+
+  /** False once the call has ended, escaped or been proven leaked. */
+  public boolean isInForce() {
+    return ticket().proof() == this;
   }
 
   public synchronized boolean hasLiveParts() {

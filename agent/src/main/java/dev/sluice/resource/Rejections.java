@@ -112,7 +112,10 @@ final class Rejections {
                           + Clock.describe(Math.max(0, now - ticket.since()))
                           + " at "
                           + CallSite.describe(ticket.site()))
-              .orElse("no holder");
+              .orElse(
+                  resource.isPool() && resource.gate().active() > 0
+                      ? "every holder still waits inside the pool"
+                      : "no holder");
       known = new OldestHolder(now, text);
       oldest = known;
     }

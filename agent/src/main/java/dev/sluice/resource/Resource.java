@@ -9,6 +9,7 @@ import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class Resource extends Signals {
   /** What a pool's size supplier answers once the pool has been collected. */
   public static final int GONE = -1;
-
-  /** A call site costs a few microseconds, so this many a second cost well under 1% of a core. */
-  private static final int SITES_PER_SECOND = 1000;
 
   /** How long after a leak every call site is recorded, whatever the rate. */
   private static final long FULL_SITES_AFTER_LEAK = 600 * Clock.SECOND;
@@ -32,6 +30,7 @@ public final class Resource extends Signals {
   private final @Nullable IntSupplier poolSize;
   private final Gate gate = new Gate(1);
   private final Roster roster = new Roster();
+  private final Sampling sampling = new Sampling();
   private final Usage usage = new Usage();
   private final Rejections rejections = new Rejections(this);
   private final AtomicInteger waiting = new AtomicInteger();
@@ -41,16 +40,13 @@ public final class Resource extends Signals {
 
   private volatile Policy policy;
   private volatile @Nullable Timings timings;
+  private volatile @Nullable Consumer<List<Ticket>> loans;
   private volatile int serverCeiling = Policy.UNLIMITED;
   private volatile @Nullable FleetShare fleetShare;
   private volatile boolean forgotten;
   private volatile int learnedReserve;
   private volatile long fullSitesUntil;
   private volatile long lastUsed;
-
-  // Racy on purpose: a lost update only records one site more or fewer.
-  private long siteWindowEnd;
-  private int sitesLeft;
 
   /** The {@code number} tells apart pools of one name; a rule for the name covers them all. */
   Resource(Resources owner, Kind kind, String name, int number, @Nullable IntSupplier poolSize) {
@@ -99,8 +95,19 @@ public final class Resource extends Signals {
     return usage;
   }
 
+  /** The open tickets. Each loan that is out gets one. */
   public List<Ticket> holders() {
-    return roster.snapshot();
+    List<Ticket> tickets = roster.snapshot();
+    Consumer<List<Ticket>> lister = loans;
+    if (lister != null) {
+      lister.accept(tickets);
+    }
+    return tickets;
+  }
+
+  /** A {@link Loan} is on no roster, so its adapter must add its ticket to each list of holders. */
+  public void listLoansWith(Consumer<List<Ticket>> lister) {
+    loans = lister;
   }
 
   /** Calls in line, whether for this resource, their client or a descriptor. */
@@ -250,28 +257,23 @@ public final class Resource extends Signals {
    * frequent to have its site recorded makes do with the watch's last reading, unless it is timed.
    */
   long roughlyNow() {
-    if (!isPastSampling() || timings != null) {
-      return now();
-    }
     long recent = owner.recentTime();
-    return recent < siteWindowEnd && recent >= siteWindowEnd - Clock.SECOND ? recent : now();
+    return timings == null && sampling.isSpent(recent) ? recent : now();
   }
 
-  /** Whether this second has had more calls than have their sites recorded. */
+  /** Whether calls come too fast for the next to have its site recorded. */
   boolean isPastSampling() {
-    return sitesLeft == 0 && siteWindowEnd > owner.recentTime();
+    long recent = owner.recentTime();
+    return sampling.isSpent(recent) && recent >= fullSitesUntil;
   }
 
   boolean wantsCallSite(long now) {
-    if (now >= siteWindowEnd) {
-      siteWindowEnd = now + Clock.SECOND;
-      sitesLeft = SITES_PER_SECOND;
-    }
-    if (sitesLeft > 0) {
-      sitesLeft--;
-      return true;
-    }
-    return now < fullSitesUntil;
+    return sampling.take(now) || now < fullSitesUntil;
+  }
+
+  /** Counts a call for which {@link #isPastSampling} held. */
+  void skipCallSite() {
+    sampling.skip();
   }
 
   /** Only counts, so it cannot fail half way. Follow it with {@link #announceWaiting}. */
@@ -321,7 +323,7 @@ public final class Resource extends Signals {
 
   void unpin() {
     if (poolSize == null) {
-      lastUsed = now();
+      lastUsed = roughlyNow();
       pins.decrementAndGet();
     }
   }

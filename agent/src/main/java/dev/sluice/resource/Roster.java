@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * set would allocate and hash for every call. It is a chain of arrays, each four times the last.
  */
 final class Roster {
+  /** For a ticket that is listed elsewhere. */
+  static final int NO_SEAT = -1;
+
   private static final int FIRST_SIZE = 8;
   private static final int PROBES = 4;
 
@@ -38,6 +41,9 @@ final class Roster {
   }
 
   void remove(int seat) {
+    if (seat == NO_SEAT) {
+      return;
+    }
     if (seat < seats.length()) {
       seats.setRelease(seat, null);
     } else {

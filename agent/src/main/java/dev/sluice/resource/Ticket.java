@@ -48,6 +48,18 @@ public final class Ticket extends PermitSet {
     since = resource.roughlyNow();
   }
 
+  /** An open ticket that stands for a loan. Making one changes nothing else. */
+  Ticket(Resource resource, Caller caller, long since, Loan loan) {
+    super(resource);
+    this.caller = caller;
+    this.since = since;
+    takeOverBarePermit();
+    seat = Roster.NO_SEAT;
+    holder = caller;
+    proof = loan;
+    state = OPEN;
+  }
+
   /**
    * Parks the calling thread until the call may go ahead. The thread then counts as its holder.
    * Where this throws, the ticket is closed.
@@ -171,7 +183,7 @@ public final class Ticket extends PermitSet {
 
   /** As above, for a handle whose methods run in another package than its class's. */
   public void watch(Object handle, Recovery recovery, String libraryPackage) {
-    proof = new Proof(handle, resource.owner().dropped(), this, recovery, libraryPackage);
+    proof = Proof.of(handle, this, recovery, libraryPackage);
     if (state == CLOSED) {
       proof = null;
     }

@@ -1,68 +1,72 @@
 package dev.sluice.resource;
 
 import dev.sluice.gate.Refusal;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
 
-/** One resource's running totals. */
+/**
+ * One resource's running totals. A crawler makes one for each origin, so it is a single object. Its
+ * figures change only when something is new or wrong, and then under its monitor.
+ */
 @SuppressWarnings("EnumOrdinal") // An index into a table that is never stored.
 public final class Usage {
-  private final AtomicLongArray rejections = new AtomicLongArray(Refusal.values().length);
-  private final AtomicLong leaks = new AtomicLong();
-  private final AtomicLong deadlocks = new AtomicLong();
-  private final AtomicLong unenforcedWaits = new AtomicLong();
-  private final AtomicInteger peakActive = new AtomicInteger();
-  private final AtomicInteger peakWaiting = new AtomicInteger();
+  private long @Nullable [] rejections;
+  private long leaks;
+  private long deadlocks;
+  private long unenforcedWaits;
+  private volatile int peakActive;
+  private volatile int peakWaiting;
 
   /** The most permits in use at once. In {@code observe} mode this can pass the limit. */
   public int peakActive() {
-    return peakActive.get();
+    return peakActive;
   }
 
   public int peakWaiting() {
-    return peakWaiting.get();
+    return peakWaiting;
   }
 
   /** Calls that {@code observe} mode let straight through a full gate. */
-  public long unenforcedWaits() {
-    return unenforcedWaits.get();
+  public synchronized long unenforcedWaits() {
+    return unenforcedWaits;
   }
 
-  public long rejections(Refusal reason) {
-    return rejections.get(reason.ordinal());
+  public synchronized long rejections(Refusal reason) {
+    return rejections == null ? 0 : rejections[reason.ordinal()];
   }
 
-  public long leaks() {
-    return leaks.get();
+  public synchronized long leaks() {
+    return leaks;
   }
 
-  public long deadlocks() {
-    return deadlocks.get();
+  public synchronized long deadlocks() {
+    return deadlocks;
   }
 
-  public void leaked() {
-    leaks.incrementAndGet();
+  public synchronized void leaked() {
+    leaks++;
   }
 
-  public void deadlocked() {
-    deadlocks.incrementAndGet();
+  public synchronized void deadlocked() {
+    deadlocks++;
   }
 
-  void wouldHaveWaited() {
-    unenforcedWaits.incrementAndGet();
+  synchronized void wouldHaveWaited() {
+    unenforcedWaits++;
   }
 
   void sawDemand(int active, int waiting) {
-    if (active > peakActive.get()) {
-      peakActive.accumulateAndGet(active, Math::max);
-    }
-    if (waiting > peakWaiting.get()) {
-      peakWaiting.accumulateAndGet(waiting, Math::max);
+    if (active > peakActive || waiting > peakWaiting) {
+      synchronized (this) {
+        peakActive = Math.max(peakActive, active);
+        peakWaiting = Math.max(peakWaiting, waiting);
+      }
     }
   }
 
-  void rejected(Refusal reason) {
-    rejections.incrementAndGet(reason.ordinal());
+  synchronized void rejected(Refusal reason) {
+    if (rejections == null) {
+      rejections = new long[Refusal.values().length];
+    }
+    rejections[reason.ordinal()]++;
   }
 }

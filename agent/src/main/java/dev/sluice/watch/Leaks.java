@@ -36,7 +36,7 @@ final class Leaks {
   }
 
   void handleCollected(Proof proof) {
-    if (proof.ticket().proof() != proof) {
+    if (!proof.isInForce()) {
       return;
     }
     if (proof.hasLiveParts()) {
@@ -52,8 +52,7 @@ final class Leaks {
   void inspect() {
     tethered.removeIf(
         proof -> {
-          boolean open = proof.ticket().proof() == proof;
-          if (open && proof.hasLiveParts()) {
+          if (proof.isInForce() && proof.hasLiveParts()) {
             return false;
           }
           prove(proof);

@@ -54,7 +54,7 @@ public final class Hikari implements Library {
     plan.type(POOL)
         .needs("poolState")
         .after((pool, none) -> resources.owners().add(pool, "HikariCP pool"), "<init>")
-        .around(hooks::borrow, "getConnection(J)*")
+        .around(hooks.guard::tryLoan, hooks::borrow, "getConnection(J)*")
         .around(hooks.guard::discardingArgument, "closeConnection")
         .around(HikariHooks::evictByHandle, "evictConnection")
         .around(hooks.guard::closing, "shutdown")
@@ -64,7 +64,7 @@ public final class Hikari implements Library {
         .around(OwnConnect.HOOK, "newConnection");
     plan.type(ENTRY)
         .needs("connection", "openStatements", "evict(*")
-        .around(hooks::recycle, "recycle");
+        .before(hooks.guard::returning, "recycle");
     plan.type(HANDLE)
         .needs("poolEntry")
         // Its last step no longer needs the handle, which could then die with its ticket open.

@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** HikariCP 4 to 7: what the hooks do. A slot is a {@code PoolEntry}. */
-final class HikariHooks implements PoolGuard.Traits {
+final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   private static final int SUSPENDED = 1;
   private static final int SHUT_DOWN = 2;
 
@@ -55,10 +55,6 @@ final class HikariHooks implements PoolGuard.Traits {
     return borrow;
   }
 
-  Hook.@Nullable Exit recycle(Object entry, @Nullable Object[] arguments) {
-    return guard.returning(entry);
-  }
-
   @SuppressWarnings("ReachabilityFenceUsage") // An exit is the finally block of a woven method.
   static Hook.Exit evictByHandle(Object pool, @Nullable Object[] arguments) {
     Object handle = arguments[0];
@@ -92,13 +88,23 @@ final class HikariHooks implements PoolGuard.Traits {
 
   @Override
   public void lent(Object pool, Object handle, Ticket ticket) {
-    Object entry = ENTRY.get(handle);
+    Object entry = slotOf(handle);
     guard.lend(entry, ticket);
-    ticket.watch(handle, new Eviction(entry));
+    ticket.watch(handle, recovery(entry));
+  }
+
+  @Override
+  public Object slotOf(Object handle) {
+    return ENTRY.get(handle);
+  }
+
+  @Override
+  public Recovery recovery(Object entry) {
+    return new Eviction(entry);
   }
 
   @Nullable Ticket ticketOfHandle(Object handle) {
-    return guard.ticket(ENTRY.get(handle));
+    return guard.ticket(slotOf(handle));
   }
 
   @Nullable Ticket ticketOfWrapper(Object wrapper) {

@@ -8,22 +8,23 @@ import dev.sluice.jdbc.Interruptions;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Raise;
 import dev.sluice.resource.Caller;
+import dev.sluice.resource.Loan;
 import dev.sluice.resource.Rejection;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Terms;
 import dev.sluice.resource.Ticket;
 import dev.sluice.support.Clock;
-import dev.sluice.support.IdentityTable;
+import dev.sluice.support.StableTable;
 import java.lang.ref.WeakReference;
 import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.List;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every pool's adapter shares: a resource for each pool, and a ticket for each slot that is
- * out. A ticket belongs to the pool's slot and not to the application's handle, because a pool can
- * take a slot back in many ways besides {@code close()}.
+ * What every pool's adapter shares: a resource for each pool, and a claim on each {@link Slot} that
+ * is out.
  */
 final class PoolGuard {
   /** What differs from one pool library to the next. */
@@ -44,17 +45,28 @@ final class PoolGuard {
     void lent(Object pool, Object handle, Ticket ticket) throws Exception;
   }
 
+  /** There is a lender if the traits are a lender's too. */
+  private record Pool(Resource resource, @Nullable Lender lender) {}
+
   /** After its wait here, a borrower may still have to wait for the pool to open a connection. */
   private static final long LEAST_POOL_WAIT_MILLIS = 1000;
 
   private final Resources resources;
   private final Traits traits;
-  private final IdentityTable<Resource> pools = new IdentityTable<>();
-  private final IdentityTable<AtomicReference<@Nullable Ticket>> slots = new IdentityTable<>();
+  private final StableTable<Pool> pools = new StableTable<>();
+  private final StableTable<Slot> slots = new StableTable<>();
 
   PoolGuard(Resources resources, Traits traits) {
     this.resources = resources;
     this.traits = traits;
+  }
+
+  /** A shortcut for {@link #borrow}: returns the exit if the borrow can be a {@link Loan}. */
+  Hook.@Nullable Exit tryLoan(Object pool) {
+    Pool known = pools.get(pool);
+    return known != null && known.lender != null && Loan.tryReserve(known.resource)
+        ? known.lender
+        : null;
   }
 
   /**
@@ -66,7 +78,7 @@ final class PoolGuard {
     if (caller.isConnecting()) {
       return null;
     }
-    Resource resource = pools.get(pool);
+    Resource resource = resourceOf(pool);
     Ticket ticket = (resource != null ? resource : register(pool)).ticket(caller);
     try {
       return new Borrow(pool, ticket, ticket.admit(Terms.of(patience)));
@@ -81,22 +93,20 @@ final class PoolGuard {
   }
 
   void lend(Object slot, Ticket ticket) {
-    Ticket unreturned = slots.getOrMake(slot, AtomicReference::new).getAndSet(ticket);
-    if (unreturned != null) {
-      unreturned.close(); // The pool took the slot back in a way that no hook saw.
-    }
+    slot(slot).lend(ticket);
+  }
+
+  Slot slot(Object slot) {
+    return slots.getOrMake(slot, Slot::new);
   }
 
   /** The ticket of a slot that is out. */
   @Nullable Ticket ticket(Object slot) {
-    AtomicReference<@Nullable Ticket> known = slots.get(slot);
-    return known == null ? null : known.get();
+    Slot known = slots.get(slot);
+    return known == null ? null : known.ticket();
   }
 
-  /**
-   * For a method by which the application gives a slot back. The ticket is detached now, as another
-   * thread may borrow the slot before the method ends, and closed once the slot is really free.
-   */
+  /** For a method by which the application gives a slot back. */
   Hook.@Nullable Exit returning(Object slot) {
     return detach(slot, true);
   }
@@ -124,22 +134,25 @@ final class PoolGuard {
    */
   Hook.@Nullable Exit closing(Object pool, @Nullable Object[] arguments) {
     resources.owners().remove(pool);
-    Resource resource = pools.get(pool);
-    if (resource == null) {
+    Pool known = pools.get(pool);
+    if (known == null) {
       return null;
     }
+    Resource resource = known.resource;
     resource.gate().close();
     return Hook.Exit.always(
         () -> {
-          resource.holders().forEach(Ticket::close);
+          List<Ticket> out = resource.holders();
+          out.forEach(Ticket::close);
           resources.removePool(resource);
-          pools.remove(pool, resource);
+          pools.remove(pool, known);
+          out.forEach(Ticket::detachSite); // A slot that never comes back keeps its ticket.
         });
   }
 
   /** Borrowers that wait at Sluice and so are missing from the pool's own count. */
   int waiting(Object pool) {
-    Resource resource = pools.get(pool);
+    Resource resource = resourceOf(pool);
     return resource == null ? 0 : resource.waiting();
   }
 
@@ -158,45 +171,35 @@ final class PoolGuard {
 
   /** Whether a borrow would now wait here, and so miss what the pool does for a newcomer. */
   boolean isFull(Object pool) {
-    Resource resource = pools.get(pool);
+    Resource resource = resourceOf(pool);
     return resource != null && resource.gate().active() >= resource.gate().limit();
   }
 
-  /**
-   * The exit is made first. A ticket that was detached and never closed would pass for a leak, and
-   * its slot be rolled back under the next borrower.
-   */
   private Hook.@Nullable Exit detach(Object slot, boolean givenBack) {
-    AtomicReference<@Nullable Ticket> known = slots.get(slot);
-    Ticket ticket = known == null ? null : known.get();
-    if (known == null || ticket == null) {
-      return null;
-    }
-    Hook.Exit exit =
-        (result, thrown) -> {
-          if (givenBack) {
-            ticket.giveBack();
-          } else {
-            ticket.succeed();
-          }
-          return result;
-        };
-    return known.compareAndSet(ticket, null) ? exit : null;
+    Slot known = slots.get(slot);
+    return known == null ? null : known.detach(givenBack);
+  }
+
+  private @Nullable Resource resourceOf(Object pool) {
+    Pool known = pools.get(pool);
+    return known == null ? null : known.resource;
   }
 
   private Resource register(Object pool) throws Exception {
     WeakReference<Object> weak = new WeakReference<>(pool);
     String name = traits.name(pool);
     resources.owners().addInUse(pool, "connection pool");
-    return pools.getOrMake(
-        pool,
-        () ->
-            resources.addPool(
-                name,
-                () -> {
-                  Object live = weak.get();
-                  return live == null ? Resource.GONE : traits.size(live);
-                }));
+    IntSupplier size =
+        () -> {
+          Object live = weak.get();
+          return live == null ? Resource.GONE : traits.size(live);
+        };
+    return pools.getOrMake(pool, () -> poolOf(resources.addPool(name, size))).resource;
+  }
+
+  private Pool poolOf(Resource resource) {
+    return new Pool(
+        resource, traits instanceof Lender.Traits lends ? new Lender(this, lends, resource) : null);
   }
 
   /** A borrow that has its permit and is on its way into the pool. */

@@ -3,6 +3,9 @@ package dev.sluice.stress;
 import dev.sluice.alert.Alerts;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.resource.Caller;
+import dev.sluice.resource.Loan;
+import dev.sluice.resource.Recovery;
+import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Terms;
 import dev.sluice.resource.Ticket;
@@ -16,10 +19,32 @@ final class Pools {
 
   private Pools() {}
 
+  static Resource ofOne() {
+    return new Resources(DEFAULTS, Clock.SYSTEM, UNHEARD, OpenFiles::new).addPool("race", () -> 1);
+  }
+
   static Ticket arriving() {
-    return new Resources(DEFAULTS, Clock.SYSTEM, UNHEARD, OpenFiles::new)
-        .addPool("race", () -> 1)
-        .ticket(Caller.current());
+    return ofOne().ticket(Caller.current());
+  }
+
+  static Loan lend(Resource pool, Object handle) {
+    if (!pool.gate().tryTakeBare()) {
+      throw new IllegalStateException("a new pool is full");
+    }
+    Loan loan =
+        new Loan(handle, pool) {
+          @Override
+          public Recovery recovery() {
+            return Recovery.NONE;
+          }
+
+          @Override
+          public String libraryPackage() {
+            return "race";
+          }
+        };
+    loan.start();
+    return loan;
   }
 
   static Ticket admitted() {

@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 class GateLincheckTest {
   private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 300);
   private static final List<String> OPERATIONS =
-      List.of("take", "join", "giveBack", "reclaim", "timeOut", "grow", "shrink", "cancel");
+      List.of(
+          "take", "takeBare", "join", "giveBack", "reclaim", "timeOut", "grow", "shrink", "cancel");
 
   @Test
   void noInterleavingLosesAPermitOrAWaiter() throws NoSuchMethodException {
@@ -46,6 +47,7 @@ class GateLincheckTest {
         .addCustomScenario(race(true, "giveBack", "cancel", "join"))
         .addCustomScenario(race(true, "giveBack", "reclaim", "grow"))
         .addCustomScenario(race(false, "giveBack", "join", "take"))
+        .addCustomScenario(race(false, "giveBack", "take", "takeBare"))
         .check(Model.class);
   }
 
@@ -72,10 +74,11 @@ class GateLincheckTest {
     private final CountingWaiter second = new CountingWaiter();
 
     /** Lincheck takes an exception for a result, so each operation says that it got to its end. */
-    private final boolean[] finished = new boolean[8];
+    private final boolean[] finished = new boolean[9];
 
     private int operations;
     private Permit taken;
+    private Permit takenBare;
     private boolean firstJoined;
     private boolean secondJoined;
     private boolean cancelled;
@@ -92,6 +95,11 @@ class GateLincheckTest {
     public void take() {
       taken = gate.tryTake(0);
       finished[0] = true;
+    }
+
+    public void takeBare() {
+      takenBare = gate.tryTakeBare() ? gate.wrapBare() : null;
+      finished[8] = true;
     }
 
     public void join() {
@@ -142,14 +150,16 @@ class GateLincheckTest {
       require(gate.waiting() == (firstWaits ? 1 : 0) + (secondWaits ? 1 : 0), "the line is wrong");
       require(gate.waiting() == 0 || gate.active() >= gate.limit(), "a waiter missed a permit");
       require(gate.active() <= highestLimit, "the limit was passed");
-      require(!firstWaits || (second.permit() == null && taken == null), "a waiter was overtaken");
+      require(
+          !firstWaits || (second.permit() == null && taken == null && takenBare == null),
+          "a waiter was overtaken");
       require(first.wakes.get() == (first.isDecided() ? 1 : 0), "not woken exactly once");
       require(second.wakes.get() == (second.isDecided() ? 1 : 0), "not woken exactly once");
 
       gate.close();
       held.release();
       for (Permit permit :
-          Arrays.asList(taken, cancelled ? null : first.permit(), second.permit())) {
+          Arrays.asList(taken, takenBare, cancelled ? null : first.permit(), second.permit())) {
         require(permit == null || permit.release(), "a permit was returned for its holder");
       }
       require(gate.active() == 0, "a permit was lost or returned twice");

@@ -82,6 +82,35 @@ class HikariIT {
   }
 
   @Test
+  void borrowInAFloodIsProvenLeakedAndTheNextLeakShowsItsSite() throws Exception {
+    try (Jvm shop = fork.expectingLeaks().start()) {
+      shop.call("open", "orders", database.url(), 1, LONG_TIMEOUT);
+      assertThat(shop.call("hurry").call("leak", 1).text("leak")).isEqualTo("ok");
+      assertThat(shop.call("commit", 4).text("failure")).isEqualTo("none");
+      assertThat(shop.number("orders")).isZero();
+      assertThat(shop.awaitAlert("LEAK").text()).contains("not sampled");
+
+      assertThat(shop.call("leak", 1).call("commit", 4).text("failure")).isEqualTo("none");
+      shop.await("the leak's call site", () -> shop.stderr().contains("placeOrderAndForget"));
+      assertThat(database.number("SELECT COUNT(*) FROM orders")).isZero();
+    }
+  }
+
+  @Test
+  void borrowInAFloodEndsInEveryWayThatOthersDo() throws Exception {
+    try (Jvm shop = fork.settings("jdbc.limit=2", "jdbc.leak.warn-after=1s").start()) {
+      shop.call("open", "orders", database.url(), 6, LONG_TIMEOUT);
+      shop.call("hurry").call("hold", 1).awaitAlert("HELD");
+      shop.call("closeHeld").await("its return", () -> shop.stderr().contains("came back"));
+
+      shop.call("hurry").call("closeTwice", 1);
+      shop.call("hurry").call("evictWithoutClosing");
+      shop.call("hurry").call("cast");
+      tables.assertLimit(shop, 2);
+    }
+  }
+
+  @Test
   void applicationSeesTheSamePoolAsWithoutTheAgent() throws Exception {
     try (Jvm shop = fork.start()) {
       shop.call("open", "orders", database.url(), 2, LONG_TIMEOUT).call("cast");
