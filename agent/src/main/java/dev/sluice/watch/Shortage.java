@@ -21,6 +21,9 @@ final class Shortage {
   private static final long BETWEEN_REPORTS = 10 * Clock.SECOND;
   private static final long BETWEEN_HOLDER_LOOKS = 250 * Clock.MILLISECOND;
 
+  /** A standstill gets an eviction of its own, however recent the last one was. */
+  private static final long BEFORE_OWN_EVICTION = 100 * Clock.MILLISECOND;
+
   /** Time for an eviction and a collection to show in the count. */
   private static final long BEFORE_GIVING_UP = 500 * Clock.MILLISECOND;
 
@@ -122,7 +125,10 @@ final class Shortage {
     if (evicting) {
       return;
     }
-    if (uncovered > lowest + noticeable || now - evictedAt >= BETWEEN_EVICTIONS) {
+    // Idle sockets can be closed and pile up again between two looks, leaving no trace in lowest.
+    boolean newStandstill =
+        stuckSince >= 0 && stuckSince > evictedAt && now - stuckSince >= BEFORE_OWN_EVICTION;
+    if (newStandstill || uncovered > lowest + noticeable || now - evictedAt >= BETWEEN_EVICTIONS) {
       lowest = uncovered;
       evictedAt = now;
       evict();
