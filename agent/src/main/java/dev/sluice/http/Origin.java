@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 /** Names an HTTP resource by scheme, host and port, and by nothing else. */
 public final class Origin {
   private static final int LONGEST_HOST = 255;
+  private static final String UNKNOWN = "unknown";
+
+  private record Known(String scheme, String host, int port, String name) {}
+
+  /** Most calls go where one has just been. Racy on purpose: each entry is checked before use. */
+  private static final @Nullable Known[] RECENT = new Known[64];
 
   private Origin() {}
 
@@ -14,11 +20,26 @@ public final class Origin {
    * A negative port stands for the scheme's own. An IPv6 host may come with or without brackets.
    */
   public static String of(String scheme, @Nullable String host, int port) {
+    if (host == null || host.length() > LONGEST_HOST) {
+      return name(scheme, UNKNOWN, port);
+    }
+    int index = (host.hashCode() + port) & (RECENT.length - 1);
+    Known known = RECENT[index];
+    if (known == null
+        || known.port != port
+        || !known.host.equals(host)
+        || !known.scheme.equals(scheme)) {
+      known = new Known(scheme, host, port, name(scheme, host, port));
+      RECENT[index] = known;
+    }
+    return known.name;
+  }
+
+  private static String name(String scheme, String host, int port) {
     String protocol = scheme.toLowerCase(Locale.ROOT);
     int shownPort = port >= 0 ? port : protocol.equals("https") ? 443 : 80;
     // A lenient URL parser can leave a user and password in what it calls the host.
-    boolean plain = host != null && host.length() <= LONGEST_HOST && host.indexOf('@') < 0;
-    String name = host != null && plain ? Text.oneLine(host.toLowerCase(Locale.ROOT)) : "unknown";
+    String name = host.indexOf('@') < 0 ? Text.oneLine(host.toLowerCase(Locale.ROOT)) : UNKNOWN;
     boolean bareIpv6 = name.indexOf(':') >= 0 && !name.startsWith("[");
     return protocol + "://" + (bareIpv6 ? "[" + name + "]" : name) + ":" + shownPort;
   }

@@ -20,8 +20,13 @@ final class IdleSockets {
 
   private final IdentityTable<WeakReference<Object>> clients = new IdentityTable<>();
 
+  /** Spares most calls a hash, which is slow for an object that is used as a lock. */
+  private WeakReference<Object> latest = new WeakReference<>(null);
+
   void add(Object client) {
-    clients.getOrMake(client, () -> new WeakReference<>(client));
+    if (!latest.refersTo(client)) {
+      latest = clients.getOrMake(client, () -> new WeakReference<>(client));
+    }
   }
 
   void close() {

@@ -14,6 +14,7 @@ public final class JdkClient implements Library {
   private static final String CALL = "net.http.MultiExchange";
   private static final String HTTP1 = "net.http.Http1Exchange";
   private static final String HTTP2 = "net.http.Stream";
+  private static final String TRUSTED = "net.http.ResponseSubscribers$TrustedSubscriber";
 
   @Override
   public String id() {
@@ -27,7 +28,7 @@ public final class JdkClient implements Library {
 
   @Override
   public List<String> classes() {
-    return List.of(CLIENT, CALL, HTTP1, HTTP2);
+    return List.of(CLIENT, CALL, HTTP1, HTTP2, TRUSTED);
   }
 
   @Override
@@ -45,6 +46,7 @@ public final class JdkClient implements Library {
         .around(JdkHooks::cancel, "cancel");
     plan.type(HTTP1).after(JdkHooks::sendingHeaders, "sendHeadersAsync");
     plan.type(HTTP2).after(JdkHooks::sendingHeaders, "sendHeadersAsync");
+    plan.optionalType(TRUSTED).around(JdkHooks::needsExecutor, "?needsExecutor(L*");
     plan.type("net.http.ExchangeImpl").needs("exchange");
     plan.type("net.http.Exchange").needs("multi");
     plan.type("net.http.HttpRequestImpl").needs("isWebSocket(*");

@@ -89,6 +89,17 @@ final class JdkHooks {
     }
   }
 
+  /**
+   * The client gives its executor a further task for any subscriber that is not its own. It is to
+   * judge the application's, and not Sluice's wrapper.
+   */
+  static Hook.@Nullable Exit needsExecutor(Object type, @Nullable Object[] arguments) {
+    if (arguments[0] instanceof WatchedSubscriber<?> watched) {
+      arguments[0] = watched.wrapped();
+    }
+    return null;
+  }
+
   static @Nullable Call<?> callOf(Object multiExchange) {
     return HANDLER.get(multiExchange) instanceof Call<?> call ? call : null;
   }

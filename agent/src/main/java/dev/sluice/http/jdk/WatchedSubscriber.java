@@ -24,6 +24,10 @@ final class WatchedSubscriber<T> implements BodySubscriber<T>, Flow.Subscription
     this.ticket = ticket;
   }
 
+  BodySubscriber<T> wrapped() {
+    return subscriber;
+  }
+
   @Override
   public CompletionStage<T> getBody() {
     return subscriber.getBody();
