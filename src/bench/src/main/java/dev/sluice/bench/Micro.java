@@ -37,15 +37,9 @@ final class Micro {
     return List.of(
         new Row(work, "ns", sluice.nanos, "bare", bare.nanos, 2),
         new Row(work, "ns", sluice.nanos, "its own leak detection", own.nanos, Row.NO_GOAL),
+        new Row("Allocated per borrow", "B", sluice.bytes, "the bound", MOST_BYTES_PER_BORROW, 1),
         new Row(
-            "Allocated by Sluice per borrow",
-            "B",
-            sluice.bytes - bare.bytes,
-            "the bound",
-            MOST_BYTES_PER_BORROW,
-            1),
-        new Row(
-            "Allocated in all per borrow",
+            "Allocated per borrow",
             "B",
             sluice.bytes,
             "its own leak detection",

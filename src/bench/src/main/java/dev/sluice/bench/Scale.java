@@ -19,7 +19,7 @@ import java.util.Random;
 
 /** How the cost of a call grows with the length of its line, and with the number of origins. */
 final class Scale implements Admission.Callback {
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 7;
   private static final int MOST_BYTES_PER_WAITER = 200;
   private static final String ORIGIN = "http://full:80";
 

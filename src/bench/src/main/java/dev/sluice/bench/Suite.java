@@ -21,7 +21,7 @@ public final class Suite {
     measurements.put("gate", Micro::gate);
     measurements.put("crowd", Micro::crowd);
     measurements.put("startup", EndToEnd::startUp);
-    measurements.put("service", EndToEnd::service);
+    measurements.put("service", Services::measure);
     measurements.put("burst", EndToEnd::burst);
     measurements.put("scale", Scale::measure);
     measurements.put("fleet-borrow", Fleets::borrow);
