@@ -29,6 +29,10 @@ public final class Origin {
         || known.port != port
         || !known.host.equals(host)
         || !known.scheme.equals(scheme)) {
+      // A lenient URL parser can leave a user and password in what it calls the host.
+      if (host.indexOf('@') >= 0) {
+        return name(scheme, UNKNOWN, port);
+      }
       known = new Known(scheme, host, port, name(scheme, host, port));
       RECENT[index] = known;
     }
@@ -38,8 +42,7 @@ public final class Origin {
   private static String name(String scheme, String host, int port) {
     String protocol = scheme.toLowerCase(Locale.ROOT);
     int shownPort = port >= 0 ? port : protocol.equals("https") ? 443 : 80;
-    // A lenient URL parser can leave a user and password in what it calls the host.
-    String name = host.indexOf('@') < 0 ? Text.oneLine(host.toLowerCase(Locale.ROOT)) : UNKNOWN;
+    String name = Text.oneLine(host.toLowerCase(Locale.ROOT));
     boolean bareIpv6 = name.indexOf(':') >= 0 && !name.startsWith("[");
     return protocol + "://" + (bareIpv6 ? "[" + name + "]" : name) + ":" + shownPort;
   }

@@ -2,6 +2,8 @@ package dev.sluice.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.ref.WeakReference;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -17,5 +19,17 @@ class OriginTest {
   })
   void everyClientNamesAnOriginAlike(String scheme, String host, int port, String name) {
     assertThat(Origin.of(scheme, host, port)).isEqualTo(name);
+  }
+
+  @Test
+  void aHostWithAPasswordInItIsNotKept() {
+    WeakReference<String> host = named(String.join("@", "app:secret", "shop"));
+    System.gc();
+    assertThat(host.get()).isNull();
+  }
+
+  private static WeakReference<String> named(String host) {
+    Origin.of("http", host, 81);
+    return new WeakReference<>(host);
   }
 }
