@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of the settings. Immutable. */
@@ -18,6 +19,12 @@ public final class Settings {
   private final List<String> warnings;
   private final Sources sources;
   private final @Nullable String fileText;
+
+  /** Kept, since every call that finds its gate full asks for it. */
+  private final Mode mode;
+
+  /** By the key prefixes that apply, so that a crawler's many origins share one. */
+  private final Map<List<String>, Policy> policies = new ConcurrentHashMap<>();
 
   Settings(
       Map<String, Value> values,
@@ -32,6 +39,7 @@ public final class Settings {
     this.warnings = warnings;
     this.sources = sources;
     this.fileText = fileText;
+    mode = (Mode) get(Key.MODE);
   }
 
   /**
@@ -74,7 +82,7 @@ public final class Settings {
   }
 
   public Mode mode() {
-    return (Mode) get(Key.MODE);
+    return mode;
   }
 
   /** Returns the open descriptors at which outbound calls wait, or {@link Policy#AUTO}. */
@@ -137,6 +145,10 @@ public final class Settings {
       }
     }
     prefixes.add(kind.keyPrefix());
+    return policies.computeIfAbsent(prefixes, this::policyUnder);
+  }
+
+  private Policy policyUnder(List<String> prefixes) {
     return new Policy(
         (Integer) get(Key.LIMIT, prefixes),
         (Integer) get(Key.QUEUE, prefixes),

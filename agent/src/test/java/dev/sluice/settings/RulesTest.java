@@ -103,6 +103,17 @@ class RulesTest {
   }
 
   @Test
+  void resourcesUnderTheSameRulesShareOnePolicy() {
+    Settings settings = Settings.of("jdbc.limit=3,rule.tls.match=https://*,rule.tls.limit=2");
+    Policy ruled = settings.policy(Kind.HTTP, "https://a:443");
+
+    assertThat(settings.policy(Kind.HTTP, "https://b:443")).isSameAs(ruled);
+    assertThat(ruled.limit()).isEqualTo(2);
+    assertThat(settings.policy(Kind.HTTP, "http://a:80").limit()).isEqualTo(Policy.AUTO);
+    assertThat(settings.policy(Kind.JDBC, "pool:a").limit()).isEqualTo(3);
+  }
+
+  @Test
   void manyWildcardsDoNotBacktrack() {
     assertThat(Match.glob("*a".repeat(1000) + "*b*", "a".repeat(100_000))).isFalse();
   }
