@@ -5,6 +5,7 @@ import dev.sluice.gate.Permit;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class Budget {
   private static final int LEAST_HEADROOM = 32;
 
-  /** With this much room, calls go by the last count and leave counting to the watch. */
+  /**
+   * With this much room, calls take no lock, go by the last count and leave counting to the watch.
+   */
   private static final int AMPLE_ROOM = 1024;
+
+  /** With ample room, the gate's limit may lag by fewer sockets than this. */
+  private static final int MOST_UNBOOKED = 64;
 
   /** Counting may take one part in this many of wall time. */
   private static final int COUNTING_SHARE = 50;
@@ -27,13 +33,16 @@ public final class Budget {
   private final DescriptorSource source;
   private final Clock clock;
   private final Gate gate = new Gate(0);
+  private final AtomicInteger calls = new AtomicInteger();
+
+  /** Sockets that calls have got, and that are not yet part of {@link #open}. */
+  private final AtomicInteger unbooked = new AtomicInteger();
 
   // Written under this object's monitor.
   private volatile int mark;
   private volatile int open;
   private volatile int share;
   private volatile long countDue;
-  private volatile int calls;
   private int callsAllowedWithoutRoom;
 
   /** The mark is {@link Policy#AUTO} or a number. */
@@ -58,21 +67,20 @@ public final class Budget {
   }
 
   public @Nullable Permit tryReserve() {
-    if (isTight() && clock.now() >= countDue) {
+    if (isTight() && (unbooked.get() > 0 || clock.now() >= countDue)) {
       refresh();
     }
     return gate.tryTake(0);
   }
 
   /** A call has its reservation and is under way. */
-  public synchronized void callStarted() {
-    calls++;
+  public void callStarted() {
+    calls.incrementAndGet();
   }
 
   /** The call has its socket, new or reused. Until the next count it is taken to be new. */
   public void connected(Permit reservation) {
-    synchronized (this) {
-      open++;
+    if (unbooked.incrementAndGet() >= MOST_UNBOOKED || isTight()) {
       update();
     }
     reservation.release();
@@ -86,10 +94,14 @@ public final class Budget {
     update();
   }
 
-  public synchronized void callEnded() {
-    calls--;
-    callsAllowedWithoutRoom = Math.min(callsAllowedWithoutRoom, calls + 1);
-    update();
+  public void callEnded() {
+    calls.decrementAndGet();
+    if (isTight()) {
+      synchronized (this) {
+        callsAllowedWithoutRoom = Math.min(callsAllowedWithoutRoom, calls() + 1);
+        refresh();
+      }
+    }
   }
 
   /** Counts again, unless that was done too recently for what it costs. */
@@ -137,19 +149,19 @@ public final class Budget {
 
   /** Calls under way, each of which holds a descriptor or is about to. */
   public int calls() {
-    return calls;
+    return calls.get();
   }
 
   /** Open descriptors that belong to no call under way. */
   public int uncovered() {
-    return Math.max(0, open - Math.max(0, calls - gate.active()));
+    return Math.max(0, open - Math.max(0, calls() - gate.active()));
   }
 
   private boolean isTight() {
     return gate.limit() - gate.active() < AMPLE_ROOM;
   }
 
-  private void update() {
+  private synchronized void update() {
     if (isTight()) {
       refresh();
     } else {
@@ -158,21 +170,23 @@ public final class Budget {
   }
 
   private void count() {
+    unbooked.set(0); // The count has those. One that connects during it is taken to be new.
     long start = clock.now();
     int counted = source.count();
-    open = counted == DescriptorSource.UNKNOWN ? Math.max(0, calls - gate.active()) : counted;
+    open = counted == DescriptorSource.UNKNOWN ? Math.max(0, calls() - gate.active()) : counted;
     long end = clock.now();
     // A pause in the middle of a count says nothing about its cost, hence the upper bound.
     long rest = Math.min(COUNTING_SHARE * (end - start), Clock.MILLISECOND + open * 20_000L);
     countDue = end + Math.max(Clock.MILLISECOND, rest);
   }
 
-  private void adjust() {
+  private synchronized void adjust() {
+    open += unbooked.getAndSet(0);
     int room = mark - open;
     if (room > 0) {
       callsAllowedWithoutRoom = 0;
     }
-    gate.resize(room > 0 ? room : calls < callsAllowedWithoutRoom ? 1 : 0);
+    gate.resize(room > 0 ? room : calls() < callsAllowedWithoutRoom ? 1 : 0);
     share = coarse(Math.max(1, (int) ((mark - uncovered()) * 3L / 4)));
   }
 

@@ -6,6 +6,8 @@ import dev.sluice.gate.Permit;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.TestClock;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BudgetTest {
   private final TestDescriptors process = new TestDescriptors();
@@ -20,17 +22,48 @@ class BudgetTest {
 
   @Test
   void countsPromisedDescriptorsBeforeTheyAreOpen() {
-    int granted = 0;
-    while (budget.tryReserve() != null) {
-      granted++;
-    }
-    assertThat(granted).isEqualTo(200);
+    assertThat(reserveUntilRefused()).isEqualTo(200);
   }
 
   @Test
   void anOpenSocketIsCountedOnce() {
     assertThat(connectUntilRefused(true)).isEqualTo(200);
     assertThat(budget.uncovered()).isEqualTo(24);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1047, 1048, 1049, 1111, 1112, 1113, 5000})
+  void ampleRoomIsFilledExactlyToTheMark(int mark) {
+    process.limit = 8192;
+    budget.setMark(mark);
+
+    assertThat(connectUntilRefused(true)).isEqualTo(mark - 24);
+  }
+
+  @Test
+  void socketsOpenedWithAmpleRoomCountAgainstALaterBurst() {
+    process.limit = 8192;
+    budget.setMark(5024);
+    for (int i = 0; i < 50; i++) {
+      budget.connected(budget.tryReserve());
+    }
+
+    assertThat(reserveUntilRefused()).isEqualTo(4950);
+  }
+
+  @Test
+  void withAmpleRoomTheShareStillFollowsIdleSockets() {
+    process.limit = 8192;
+    budget.setMark(8000);
+    for (int i = 0; i < 4000; i++) {
+      Permit reserved = budget.tryReserve();
+      budget.callStarted();
+      budget.connected(reserved);
+      budget.callEnded();
+    }
+
+    assertThat(budget.calls()).isZero();
+    assertThat(budget.share()).isBetween(2800, 3000);
   }
 
   @Test
@@ -73,10 +106,18 @@ class BudgetTest {
     assertThat(budget.mark()).isEqualTo(256);
   }
 
+  private int reserveUntilRefused() {
+    int granted = 0;
+    while (budget.tryReserve() != null) {
+      granted++;
+    }
+    return granted;
+  }
+
   private int connectUntilRefused(boolean counted) {
     int before = process.open;
     int calls = 0;
-    for (Permit reserved; calls < 1000 && (reserved = budget.tryReserve()) != null; calls++) {
+    for (Permit reserved; calls < 10_000 && (reserved = budget.tryReserve()) != null; calls++) {
       budget.callStarted();
       process.open = counted ? before + calls + 1 : before;
       budget.connected(reserved);

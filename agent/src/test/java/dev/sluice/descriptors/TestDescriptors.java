@@ -1,12 +1,13 @@
 package dev.sluice.descriptors;
 
-/** A process with a limit of 256 and whatever count a test sets. */
+/** A process with whatever limit and count a test sets. */
 public final class TestDescriptors implements DescriptorSource {
+  public volatile int limit = 256;
   public volatile int open = 24;
 
   @Override
   public int limit() {
-    return 256;
+    return limit;
   }
 
   @Override
