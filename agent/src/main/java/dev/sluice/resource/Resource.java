@@ -8,7 +8,7 @@ import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,13 @@ public final class Resource extends Signals {
   /** How long after a leak every call site is recorded, whatever the rate. */
   private static final long FULL_SITES_AFTER_LEAK = 600 * Clock.SECOND;
 
+  /** So far below zero that late attempts to pin never bring the count back. */
   private static final int FORGOTTEN = Integer.MIN_VALUE;
+
+  private static final AtomicIntegerFieldUpdater<Resource> WAITING =
+      AtomicIntegerFieldUpdater.newUpdater(Resource.class, "waiting");
+  private static final AtomicIntegerFieldUpdater<Resource> PINS =
+      AtomicIntegerFieldUpdater.newUpdater(Resource.class, "pins");
 
   private final Resources owner;
   private final Kind kind;
@@ -33,10 +39,10 @@ public final class Resource extends Signals {
   private final Sampling sampling = new Sampling();
   private final Usage usage = new Usage();
   private final Rejections rejections = new Rejections(this);
-  private final AtomicInteger waiting = new AtomicInteger();
+  private volatile int waiting;
 
   /** Tickets that have not ended; not kept for a pool, which is only forgotten when it closes. */
-  private final AtomicInteger pins = new AtomicInteger();
+  private volatile int pins;
 
   private volatile Policy policy;
   private volatile @Nullable Timings timings;
@@ -112,7 +118,7 @@ public final class Resource extends Signals {
 
   /** Calls in line, whether for this resource, their client or a descriptor. */
   public int waiting() {
-    return waiting.get();
+    return waiting;
   }
 
   public boolean isPool() {
@@ -278,17 +284,17 @@ public final class Resource extends Signals {
 
   /** Only counts, so it cannot fail half way. Follow it with {@link #announceWaiting}. */
   void startedWaiting() {
-    waiting.incrementAndGet();
+    WAITING.getAndIncrement(this);
     owner.startedWaiting();
   }
 
   void announceWaiting() {
-    usage.sawDemand(gate.active(), waiting.get());
+    usage.sawDemand(gate.active(), waiting);
     owner.noteContended(this);
   }
 
   void stoppedWaiting() {
-    waiting.decrementAndGet();
+    WAITING.getAndDecrement(this);
     owner.stoppedWaiting();
   }
 
@@ -318,13 +324,13 @@ public final class Resource extends Signals {
 
   /** Keeps the resource from being forgotten. Returns false if it already has been. */
   boolean pin() {
-    return pins.getAndUpdate(count -> count == FORGOTTEN ? count : count + 1) != FORGOTTEN;
+    return PINS.getAndIncrement(this) >= 0;
   }
 
   void unpin() {
     if (poolSize == null) {
       lastUsed = roughlyNow();
-      pins.decrementAndGet();
+      PINS.getAndDecrement(this);
     }
   }
 
@@ -333,7 +339,7 @@ public final class Resource extends Signals {
     if (poolSize != null) {
       return poolSize.getAsInt() == GONE;
     }
-    return lastUsed <= time && pins.compareAndSet(0, FORGOTTEN);
+    return pins == 0 && lastUsed <= time && PINS.compareAndSet(this, 0, FORGOTTEN);
   }
 
   void markForgotten() {

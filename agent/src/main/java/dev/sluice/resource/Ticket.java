@@ -359,15 +359,22 @@ public final class Ticket extends PermitSet {
     if (recordSite && resource.wantsCallSite(since)) {
       site = new CallSite();
     }
-    if (!resource.isPastSampling()) {
-      resource.retarget(); // At higher rates the watch does this, four times a second.
+    // In a flood or a long line, it is enough that the watch keeps the limit up to date.
+    boolean flood = resource.isPastSampling();
+    if (!flood && !resource.gate().takesTurns()) {
+      resource.retarget();
     }
-    return advance(terms, caller.holds()) == null && open(since);
+    if (advance(terms, caller.holds()) == null) {
+      return open(since);
+    }
+    if (flood && !resource.gate().takesTurns()) {
+      resource.retarget(); // No call is to start a line, or be refused, by an old limit.
+    }
+    return false;
   }
 
-  /** A call that is to wait must not go by a rough time or limit. */
+  /** A call that is to wait must not go by a rough time. */
   private long arriveExactly() {
-    resource.retarget();
     if (!backdated) {
       since = resource.now();
     }

@@ -1,14 +1,21 @@
 package dev.sluice.resource;
 
 import dev.sluice.gate.Refusal;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One resource's running totals. A crawler makes one for each origin, so it is a single object. Its
- * figures change only when something is new or wrong, and then under its monitor.
+ * counts change only when something is wrong, and then under its monitor. The peaks take no lock,
+ * since every arrival of a burst raises one.
  */
 @SuppressWarnings("EnumOrdinal") // An index into a table that is never stored.
 public final class Usage {
+  private static final AtomicIntegerFieldUpdater<Usage> PEAK_ACTIVE =
+      AtomicIntegerFieldUpdater.newUpdater(Usage.class, "peakActive");
+  private static final AtomicIntegerFieldUpdater<Usage> PEAK_WAITING =
+      AtomicIntegerFieldUpdater.newUpdater(Usage.class, "peakWaiting");
+
   private long @Nullable [] rejections;
   private long leaks;
   private long deadlocks;
@@ -55,11 +62,11 @@ public final class Usage {
   }
 
   void sawDemand(int active, int waiting) {
-    if (active > peakActive || waiting > peakWaiting) {
-      synchronized (this) {
-        peakActive = Math.max(peakActive, active);
-        peakWaiting = Math.max(peakWaiting, waiting);
-      }
+    for (int peak = peakActive; active > peak; peak = peakActive) {
+      PEAK_ACTIVE.compareAndSet(this, peak, active);
+    }
+    for (int peak = peakWaiting; waiting > peak; peak = peakWaiting) {
+      PEAK_WAITING.compareAndSet(this, peak, waiting);
     }
   }
 

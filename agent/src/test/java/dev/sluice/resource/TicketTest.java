@@ -22,6 +22,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TicketTest {
   private static final String ORIGIN = "http://shop:80";
@@ -45,6 +47,30 @@ class TicketTest {
         .contains(
             "limit 1", "queue length 0", "oldest holder for 2.0 s", "sluice.rule.shop.max-wait");
     assertThat(alerts).extracting(Alert::kind).containsExactly(Alert.Kind.SATURATED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 5000})
+  void aPoolThatHasGrownRefusesNoCallByItsOldSize(int earlierBorrows) throws Exception {
+    resources.apply(Settings.of("jdbc.max-wait=0"));
+    resources.noteTime(clock.now());
+    AtomicInteger size = new AtomicInteger(1);
+    Resource pool = resources.addPool("orders", size::get);
+    for (int i = 0; i < earlierBorrows; i++) {
+      Ticket borrow = pool.ticket(Caller.current());
+      borrow.admit(Terms.DEFAULT);
+      borrow.giveBack();
+    }
+    Ticket first = pool.ticket(Caller.current());
+    Ticket second = pool.ticket(Caller.current());
+    first.admit(Terms.DEFAULT);
+
+    size.set(2);
+    second.admit(Terms.DEFAULT);
+
+    assertThat(pool.holders()).containsExactlyInAnyOrder(first, second);
+    first.close();
+    second.close();
   }
 
   @Test
