@@ -11,10 +11,6 @@ final class Samples {
     values.add(value);
   }
 
-  double mean() {
-    return values.stream().mapToDouble(value -> value).average().orElseThrow();
-  }
-
   double median() {
     values.sort(null);
     return (values.get((values.size() - 1) / 2) + values.get(values.size() / 2)) / 2;

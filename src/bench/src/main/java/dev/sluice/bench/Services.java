@@ -4,7 +4,6 @@ import bench.app.Service;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -14,18 +13,19 @@ import java.util.regex.Pattern;
  * A healthy service under {@code wrk}, with and without the agent.
  *
  * <p>Two JVMs with the same options end up compiled differently, by about as much as the agent
- * costs. So each side has several, and all take short turns, so that drift hits them alike.
+ * costs, and now and then one leaves a hot method to the interpreter. So each side is the median of
+ * several, and all take short turns, so that drift hits them alike.
  */
 final class Services {
-  private static final int JVMS_A_SIDE = 4;
+  private static final int JVMS_A_SIDE = 5;
 
-  /** Under full load the JIT gets little time, and needs a minute of it to finish. */
-  private static final int WARMING_TURNS = 20;
+  /** Under full load the JIT gets little time, and needs most of a minute of it to finish. */
+  private static final int WARMING_TURNS = 25;
 
   /** A JVM's wait for its next turn must stay under the 30 s that close its idle sockets. */
-  private static final int WARMING_SECONDS = 3;
+  private static final int WARMING_SECONDS = 2;
 
-  private static final int MEASURED_TURNS = 30;
+  private static final int MEASURED_TURNS = 15;
   private static final Pattern RATE = Pattern.compile("Requests/sec:\\s+([\\d.]+)");
 
   private Services() {}
@@ -46,9 +46,9 @@ final class Services {
         new Row(
             "A request of a healthy service",
             "µs",
-            meanOf(servers, Programs.SLUICE, "with the agent"),
+            medianOf(servers, Programs.SLUICE, "with the agent"),
             "no agent",
-            meanOf(servers, Programs.BARE, "without"),
+            medianOf(servers, Programs.BARE, "without"),
             1 / 0.98));
   }
 
@@ -59,15 +59,16 @@ final class Services {
       }
     }
     for (int turn = 0; turn < MEASURED_TURNS; turn++) {
-      Collections.reverse(servers);
       for (Server server : servers) {
+        // After a rest, Sluice records the sites of a thousand calls. Steady load has no rests.
+        server.microsPerRequest(1);
         server.turns.add(server.microsPerRequest(1));
       }
     }
   }
 
   /** Also prints each JVM's own figure, to show their spread. */
-  private static double meanOf(List<Server> servers, List<String> options, String side) {
+  private static double medianOf(List<Server> servers, List<String> options, String side) {
     Samples medians = new Samples();
     for (Server server : servers) {
       if (server.options.equals(options)) {
@@ -75,7 +76,7 @@ final class Services {
         System.err.printf(Locale.ROOT, "  %.1f us %s%n", server.turns.median(), side);
       }
     }
-    return medians.mean();
+    return medians.median();
   }
 
   private static final class Server implements AutoCloseable {

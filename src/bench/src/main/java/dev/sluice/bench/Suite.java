@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -12,6 +13,8 @@ import java.util.stream.Collectors;
 public final class Suite {
   private static final String HEADING =
       "| Work | Sluice | Peer | Ratio | Goal |\n| --- | --- | --- | --- | --- |\n";
+
+  private static final double MOST_STOLEN = 0.01;
 
   private Suite() {}
 
@@ -37,7 +40,13 @@ public final class Suite {
     List<Row> rows = new ArrayList<>();
     for (var measurement : measurements.entrySet()) {
       System.err.println("Measuring " + measurement.getKey());
+      ProcessorTime before = ProcessorTime.read();
       rows.addAll(measurement.getValue().call());
+      double stolen = ProcessorTime.read().shareStolenSince(before);
+      if (stolen > MOST_STOLEN) {
+        System.err.printf(
+            Locale.ROOT, "  The host withheld %.0f%% of the time: measure again.%n", 100 * stolen);
+      }
     }
     String table =
         rows.stream().map(Row::markdown).collect(Collectors.joining("\n", HEADING, "\n"));
