@@ -100,6 +100,9 @@ final class Scale implements Admission.Callback {
   }
 
   private double visit(int origins) throws Exception {
+    // A short visit would otherwise pay for clearing up after the measurement before it.
+    resources.forgetIdle();
+    System.gc();
     String round = ".round" + System.nanoTime() + ":80";
     long start = System.nanoTime();
     for (int i = 0; i < origins; i++) {
