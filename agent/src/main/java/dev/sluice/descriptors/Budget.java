@@ -66,6 +66,14 @@ public final class Budget {
     return gate;
   }
 
+  /** Calls that wait for a descriptor. */
+  public int waiting() {
+    return gate.waiting();
+  }
+
+  /** Called every few milliseconds while any call waits, for a descriptor or not. */
+  public void tick() {}
+
   public @Nullable Permit tryReserve() {
     if (isTight() && (unbooked.get() > 0 || clock.now() >= countDue)) {
       refresh();

@@ -286,6 +286,7 @@ public final class Admission {
     }
     place = next;
     gate.join(next, path, queue);
+    ticket.joined(gate, next, terms);
     resource.owner().pace(gate);
   }
 

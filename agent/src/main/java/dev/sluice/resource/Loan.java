@@ -70,6 +70,11 @@ public abstract class Loan extends Proof {
     caller.addHolds(1);
   }
 
+  /** What is being done with the connection. */
+  public Activity activity() {
+    return Activity.UNKNOWN;
+  }
+
   /** Claims the right to {@link #release}. False if the loan has a ticket, or has ended. */
   public final boolean tryEnd() {
     return fate == null && FATE.compareAndSet(this, null, ENDED);

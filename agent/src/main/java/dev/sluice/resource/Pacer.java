@@ -16,18 +16,20 @@ final class Pacer {
   private static final long TICK = 5 * Clock.MILLISECOND;
 
   private final Clock clock;
+  private final Runnable eachTick;
   private final BooleanSupplier enforcing;
   private final BusySet<Gate> gates = new BusySet<>(gate -> gate.waiting() > 0);
   private final Thread thread = AgentThread.create("pacer", this::run);
   private volatile boolean asleep;
 
-  private Pacer(Clock clock, BooleanSupplier enforcing) {
+  private Pacer(Clock clock, BooleanSupplier enforcing, Runnable eachTick) {
+    this.eachTick = eachTick;
     this.clock = clock;
     this.enforcing = enforcing;
   }
 
-  static Pacer start(Clock clock, BooleanSupplier enforcing) {
-    Pacer pacer = new Pacer(clock, enforcing);
+  static Pacer start(Clock clock, BooleanSupplier enforcing, Runnable eachTick) {
+    Pacer pacer = new Pacer(clock, enforcing, eachTick);
     pacer.thread.start();
     return pacer;
   }
@@ -62,5 +64,6 @@ final class Pacer {
         gate.letAllThrough();
       }
     }
+    eachTick.run();
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.resource;
 
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
+import dev.sluice.gate.Waiter;
 import dev.sluice.support.Faults;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,9 @@ abstract class PermitSet {
     }
     return null;
   }
+
+  /** The call has joined the line of the gate that {@link #advance} last named. */
+  final void joined(Gate gate, Waiter place, Terms terms) {}
 
   /** Keeps the permit of the gate that {@link #advance} last named. */
   final void keep(Terms terms, Permit granted) {

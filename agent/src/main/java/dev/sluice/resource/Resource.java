@@ -33,6 +33,7 @@ public final class Resource extends Signals {
   private final Kind kind;
   private final String name;
   private final String ruleName;
+  private final @Nullable String database;
   private final @Nullable IntSupplier poolSize;
   private final Gate gate = new Gate(1);
   private final Roster roster = new Roster();
@@ -55,7 +56,14 @@ public final class Resource extends Signals {
   private volatile long lastUsed;
 
   /** The {@code number} tells apart pools of one name; a rule for the name covers them all. */
-  Resource(Resources owner, Kind kind, String name, int number, @Nullable IntSupplier poolSize) {
+  Resource(
+      Resources owner,
+      Kind kind,
+      String name,
+      int number,
+      @Nullable String database,
+      @Nullable IntSupplier poolSize) {
+    this.database = database;
     this.owner = owner;
     this.kind = kind;
     this.name = number == 1 ? name : name + "#" + number;
@@ -83,6 +91,11 @@ public final class Resource extends Signals {
   /** The name without the number that tells apart pools of one name. */
   public String ruleName() {
     return ruleName;
+  }
+
+  /** What a pool connects to, named as an unpooled database is; null where that is not known. */
+  public @Nullable String database() {
+    return database;
   }
 
   public boolean isForgotten() {
@@ -147,11 +160,16 @@ public final class Resource extends Signals {
 
   public void noteLeak() {
     usage.leaked();
+    recordEverySite();
+  }
+
+  /** Has every call's site recorded for a while, whatever the rate. */
+  public void recordEverySite() {
     fullSitesUntil = now() + FULL_SITES_AFTER_LEAK;
   }
 
   public boolean hasLeakedLately() {
-    return now() < fullSitesUntil;
+    return now() < fullSitesUntil && usage.leaks() > 0;
   }
 
   /** Brings the gate's limit into line with the settings and with real capacity. */
@@ -282,10 +300,13 @@ public final class Resource extends Signals {
     sampling.skip();
   }
 
-  /** Only counts, so it cannot fail half way. Follow it with {@link #announceWaiting}. */
-  void startedWaiting() {
-    WAITING.getAndIncrement(this);
+  /**
+   * Counts a waiter, and returns how many there now are. It cannot fail half way. Follow it with
+   * {@link #announceWaiting}.
+   */
+  int startedWaiting() {
     owner.startedWaiting();
+    return WAITING.incrementAndGet(this);
   }
 
   void announceWaiting() {

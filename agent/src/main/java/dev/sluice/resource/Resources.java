@@ -4,6 +4,7 @@ import dev.sluice.alert.Alerts;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.descriptors.Creations;
 import dev.sluice.descriptors.DescriptorSource;
+import dev.sluice.descriptors.Evictors;
 import dev.sluice.descriptors.Owners;
 import dev.sluice.gate.Gate;
 import dev.sluice.settings.Kind;
@@ -62,7 +63,7 @@ public final class Resources {
   private final BusySet<Resource> contended = new BusySet<>(Resource::isWanted);
   private final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
-  private final List<Runnable> idleEvictors = new CopyOnWriteArrayList<>();
+  private final Evictors evictors = new Evictors();
   private final Owners owners = new Owners();
   private final Creations creations;
   private final AtomicInteger waiting = new AtomicInteger();
@@ -78,7 +79,7 @@ public final class Resources {
     this.alerts = alerts;
     creations = new Creations(owners, clock);
     budget = new Lazy<>(() -> new Budget(descriptors.get(), clock, settings().descriptorLimit()));
-    pacer = new Lazy<>(() -> Pacer.start(clock, this::isEnforcing));
+    pacer = new Lazy<>(() -> Pacer.start(clock, this::isEnforcing, this::tickBudget));
   }
 
   /**
@@ -89,7 +90,7 @@ public final class Resources {
     while (true) {
       Resource resource = byName.get(name);
       if (resource == null) {
-        register(new Resource(this, kind, name, 1, null));
+        register(new Resource(this, kind, name, 1, null, null));
       } else if (resource.pin()) {
         return new Ticket(resource, Caller.current());
       } else {
@@ -104,10 +105,15 @@ public final class Resources {
    * @param size the pool's maximum size now, or {@link Resource#GONE}; must hold the pool weakly
    */
   public Resource addPool(String label, IntSupplier size) {
+    return addPool(label, null, size);
+  }
+
+  /** As above, for a pool that is known to connect to the database of that name. */
+  public Resource addPool(String label, @Nullable String database, IntSupplier size) {
     String name =
         "pool:" + Text.oneLine(label.substring(0, Math.min(label.length(), LONGEST_POOL_NAME)));
     for (int number = 1; ; number++) {
-      Resource pool = new Resource(this, Kind.JDBC, name, number, size);
+      Resource pool = new Resource(this, Kind.JDBC, name, number, database, size);
       if (register(pool)) {
         return pool;
       }
@@ -167,13 +173,9 @@ public final class Resources {
     listeners.add(listener);
   }
 
-  /** Adds a way to close a library's idle sockets, used when descriptors run short. */
-  public void addIdleEvictor(Runnable evictor) {
-    idleEvictors.add(evictor);
-  }
-
-  public List<Runnable> idleEvictors() {
-    return idleEvictors;
+  /** Where an adapter adds its way to close idle sockets. */
+  public Evictors evictors() {
+    return evictors;
   }
 
   /** Where an adapter notes each client or pool that holds descriptors between calls. */
@@ -249,6 +251,13 @@ public final class Resources {
 
   void stoppedWaiting() {
     waiting.decrementAndGet();
+  }
+
+  private void tickBudget() {
+    Budget used = budget.ifMade();
+    if (used != null) {
+      used.tick();
+    }
   }
 
   private void forget(Resource resource) {

@@ -35,6 +35,7 @@ public final class Ticket extends PermitSet {
   private volatile @Nullable Proof proof;
   private volatile @Nullable Admission admission;
   private volatile @Nullable Runnable whenClosed;
+  private volatile Activity activity = Activity.UNKNOWN;
 
   // Written only while arriving, by one thread at a time, and published by the change of state.
   private @Nullable CallSite site;
@@ -57,6 +58,7 @@ public final class Ticket extends PermitSet {
     seat = Roster.NO_SEAT;
     holder = caller;
     proof = loan;
+    activity = loan.activity();
     state = OPEN;
   }
 
@@ -200,6 +202,23 @@ public final class Ticket extends PermitSet {
   /** The application can reach the resource in a way that cannot be watched: no proof from now. */
   public void escape() {
     proof = null;
+  }
+
+  /** Says where to see what is being done with the call's connection. */
+  public void followWith(Activity source) {
+    activity = source;
+  }
+
+  public Activity activity() {
+    return activity;
+  }
+
+  /**
+   * Whether this call, made on the current thread, may wait past its library's timeout. If not, the
+   * library gets only what is left of that timeout. Can walk the stack, so ask only after a wait.
+   */
+  public boolean mayOutwait() {
+    return true;
   }
 
   /** The application gave its connection back. */

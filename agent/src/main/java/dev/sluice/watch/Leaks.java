@@ -136,7 +136,7 @@ final class Leaks {
 
   private boolean isWanted(Resource resource) {
     Budget budget = resource.isPool() ? null : resources.budget();
-    return resource.isWanted() || (budget != null && budget.gate().waiting() > 0);
+    return resource.isWanted() || (budget != null && budget.waiting() > 0);
   }
 
   private static void reclaim(Proof proof) {

@@ -7,7 +7,6 @@ import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
-import dev.sluice.support.Faults;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -147,7 +146,7 @@ final class Shortage {
     evicting = true;
     executor.execute(
         () -> {
-          resources.idleEvictors().forEach(Faults::contain);
+          resources.evictors().closeIdle();
           evicting = false;
         });
   }

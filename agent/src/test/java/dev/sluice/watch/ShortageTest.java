@@ -29,11 +29,13 @@ class ShortageTest implements Admission.Callback {
   @Test
   void idleSocketsThatPileUpAgainUnseenAreClosedBeforeAnyCallIsLetThrough() {
     int few = descriptors.open;
-    resources.addIdleEvictor(
-        () -> {
-          evictions++;
-          descriptors.open = few;
-        });
+    resources
+        .evictors()
+        .add(
+            () -> {
+              evictions++;
+              descriptors.open = few;
+            });
     for (int shortage = 1; shortage <= 2; shortage++) {
       Ticket waiter = waitForADescriptor();
       for (int look = 0; look < 60 && evictions < shortage; look++) {

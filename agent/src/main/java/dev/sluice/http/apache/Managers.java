@@ -18,7 +18,7 @@ final class Managers {
   Managers(Resources resources, Generation generation) {
     this.resources = resources;
     this.generation = generation;
-    resources.addIdleEvictor(this::closeIdle);
+    resources.evictors().add(this::closeIdle);
   }
 
   Generation generation() {

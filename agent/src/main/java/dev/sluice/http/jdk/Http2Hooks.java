@@ -35,7 +35,7 @@ final class Http2Hooks {
 
   Http2Hooks(Resources resources) {
     this.resources = resources;
-    resources.addIdleEvictor(this::closeIdle);
+    resources.evictors().add(this::closeIdle);
   }
 
   /** The arguments are the request and its exchange. */

@@ -36,7 +36,7 @@ final class JdkHooks {
   JdkHooks(Resources resources) {
     this.resources = resources;
     newClients = new NewClients(resources, "JDK HttpClient");
-    resources.addIdleEvictor(idleSockets::close);
+    resources.evictors().add(idleSockets::close);
   }
 
   /** The client is its own key: it lives until its selector has stopped. */

@@ -35,7 +35,7 @@ final class JettyHooks {
 
   JettyHooks(Resources resources) {
     this.resources = resources;
-    resources.addIdleEvictor(this::closeIdle);
+    resources.evictors().add(this::closeIdle);
   }
 
   /** An exchange comes this way again once admitted, and when its connection was found closed. */

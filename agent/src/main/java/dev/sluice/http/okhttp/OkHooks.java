@@ -29,7 +29,7 @@ final class OkHooks {
 
   OkHooks(Resources resources) {
     this.resources = resources;
-    resources.addIdleEvictor(this::closeIdle);
+    resources.evictors().add(this::closeIdle);
   }
 
   Hook.@Nullable Exit execute(Object realCall, @Nullable Object[] arguments) {

@@ -34,7 +34,7 @@ public final class ReactorNetty implements Library {
   public void plan(Plan plan, Resources resources) {
     ReactorHooks hooks = new ReactorHooks(resources);
     IdleChannels idle = new IdleChannels();
-    resources.addIdleEvictor(idle::close);
+    resources.evictors().add(idle::close);
 
     plan.type(PROVIDER).needs("http1ConnectionProvider").around(hooks::acquire, "acquire");
     plan.type(OPERATIONS).needs("started").around(hooks::receive, "onInboundNext");

@@ -19,7 +19,7 @@ final class UrlHooks {
 
   UrlHooks(Resources resources) {
     this.resources = resources;
-    resources.addIdleEvictor(sockets::closeIdle);
+    resources.evictors().add(sockets::closeIdle);
   }
 
   Hook.@Nullable Exit openSocket(Object connection, @Nullable Object[] arguments) {

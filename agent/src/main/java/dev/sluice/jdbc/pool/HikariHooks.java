@@ -28,6 +28,7 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field STATEMENTS = Member.field("openStatements");
   private static final Member.Method NAME = Member.method("getPoolName", 0);
+  private static final Member.Method URL = Member.method("getJdbcUrl", 0);
   private static final Member.Method SIZE = Member.method("getMaximumPoolSize", 0);
   private static final Member.Method LAST_FAILURE = Member.method("getLastConnectionFailure", 0);
   private static final Member.Method RECORD_TIMEOUT = Member.method("recordConnectionTimeout", 0);
@@ -64,6 +65,11 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   @Override
   public String name(Object pool) {
     return (String) NAME.get(CONFIG.get(pool));
+  }
+
+  @Override
+  public @Nullable String url(Object pool) throws Exception {
+    return (String) URL.call(CONFIG.get(pool));
   }
 
   @Override

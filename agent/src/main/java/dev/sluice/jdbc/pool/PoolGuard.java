@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Refusal;
 import dev.sluice.jdbc.Interruptions;
+import dev.sluice.jdbc.PoolIdentity;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Raise;
 import dev.sluice.resource.Caller;
@@ -30,6 +31,11 @@ final class PoolGuard {
   /** What differs from one pool library to the next. */
   interface Traits {
     String name(Object pool) throws Exception;
+
+    /** The JDBC URL that the pool connects to, if that can be told. */
+    default @Nullable String url(Object pool) throws Exception {
+      return null;
+    }
 
     int size(Object pool);
 
@@ -187,14 +193,15 @@ final class PoolGuard {
 
   private Resource register(Object pool) throws Exception {
     WeakReference<Object> weak = new WeakReference<>(pool);
-    String name = traits.name(pool);
+    String name = PoolIdentity.label(traits.name(pool));
+    String database = PoolIdentity.database(traits.url(pool));
     resources.owners().addInUse(pool, "connection pool");
     IntSupplier size =
         () -> {
           Object live = weak.get();
           return live == null ? Resource.GONE : traits.size(live);
         };
-    return pools.getOrMake(pool, () -> poolOf(resources.addPool(name, size))).resource;
+    return pools.getOrMake(pool, () -> poolOf(resources.addPool(name, database, size))).resource;
   }
 
   private Pool poolOf(Resource resource) {

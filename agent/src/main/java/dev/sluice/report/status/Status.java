@@ -114,7 +114,7 @@ public final class Status {
     json.writeNumberField("open", budget.open());
     json.writeNumberField("limit", budget.mark());
     json.writeNumberField("processLimit", budget.limit());
-    json.writeNumberField("waiting", budget.gate().waiting());
+    json.writeNumberField("waiting", budget.waiting());
     json.writeNumberField("outsideCalls", budget.uncovered());
     List<ResourceStatus> owners =
         all.stream()
