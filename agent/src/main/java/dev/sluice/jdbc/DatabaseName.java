@@ -34,11 +34,6 @@ final class DatabaseName {
               + "(?::\\w++=.*+)?",
           Pattern.DOTALL);
 
-  /** These drivers' hosts do not end at a semicolon, so one may be part of a password. */
-  private static final Pattern SEMICOLON_IN_CREDENTIALS =
-      Pattern.compile(
-          "jdbc:(?:mysql|mariadb)[^/]*+//[^/?;(]*+;[^/?@]*+@", Pattern.CASE_INSENSITIVE);
-
   private DatabaseName() {}
 
   /** With a default port of 0, a host that has no port is shown without one. */
@@ -53,9 +48,6 @@ final class DatabaseName {
       return scheme;
     }
     String rest = url.substring(scheme.length());
-    if (SEMICOLON_IN_CREDENTIALS.matcher(url).lookingAt()) {
-      return scheme;
-    }
     String address =
         switch (scheme) {
           case "jdbc:sqlserver" -> SqlServerUrl.address(rest, defaultPort, properties);
@@ -78,34 +70,27 @@ final class DatabaseName {
     return "://" + hosts + (name.matches() && !name.group(1).isEmpty() ? "/" + name.group(1) : "");
   }
 
-  private static @Nullable String address(String rest, int defaultPort) {
+  /** Reads what follows a URL's scheme, from its colon on. Null when in doubt. */
+  static @Nullable String address(String rest, int defaultPort) {
     Matcher networked = NETWORKED.matcher(rest);
     if (networked.matches()) {
       return address(networked, defaultPort);
     }
     Matcher embedded = EMBEDDED.matcher(rest);
-    return embedded.matches() && !embedded.group(1).isEmpty() && !endsPassword(embedded.group(2))
-        ? ":" + embedded.group(1)
-        : null;
+    if (!embedded.matches() || embedded.group(1).isEmpty()) {
+      return null;
+    }
+    String path = embedded.group(1);
+    return Credentials.mayRunOnFromPath(path, rest.substring(embedded.end(1))) ? null : ":" + path;
   }
 
   private static @Nullable String address(Matcher url, int defaultPort) {
     String authority = url.group(2);
     String database = url.group(3) == null ? "" : url.group(3);
-    String options = url.group(4) == null ? "" : url.group(4);
-    if (database.contains("@")
-        || endsPassword(options)
-        || (authority.contains("@") && options.contains("@"))) {
+    if (Credentials.mayRunOn(authority, url.group().substring(url.end(2)))) {
       return null;
     }
     String hosts = Hosts.of(authority.isEmpty() ? "localhost" : authority, defaultPort);
     return hosts == null ? null : url.group(1) + address(hosts, database);
-  }
-
-  /** In {@code //app:123?x@host}, what looks like a port is the start of a password. */
-  private static boolean endsPassword(@Nullable String options) {
-    return options != null
-        && options.contains("@")
-        && options.lastIndexOf('=', options.indexOf('@')) < 0;
   }
 }

@@ -4,6 +4,7 @@ import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
 import dev.sluice.resource.Resources;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The drivers that Sluice knows by name. This table is loaded at start-up, so it holds only data;
@@ -85,6 +86,16 @@ public enum Driver implements Library {
   @Override
   public void plan(Plan plan, Resources resources) {
     new DriverHooks(this, resources).plan(plan);
+  }
+
+  /** The driver that a URL is for, if it is one of these. */
+  static @Nullable Driver of(String url) {
+    for (Driver driver : values()) {
+      if (driver.accepts(url)) {
+        return driver;
+      }
+    }
+    return null;
   }
 
   int defaultPort() {

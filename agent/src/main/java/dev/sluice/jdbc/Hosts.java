@@ -28,6 +28,7 @@ final class Hosts {
   private static final Pattern CREDENTIALS =
       Pattern.compile("[^:=()]*+(?::(?!.*[,&:]\\w+=).*+)?", Pattern.DOTALL);
 
+  private static final Pattern PAST_THE_HOSTS = Pattern.compile("[/?;]");
   private static final String UNREADABLE = "?";
 
   private Hosts() {}
@@ -35,6 +36,9 @@ final class Hosts {
   /** Such as {@code a:1,b:2}; null unless the whole of the text could be read. */
   static @Nullable String of(String authority, int defaultPort) {
     String plain = KEYED.matcher(authority).replaceAll(Hosts::plain);
+    if (PAST_THE_HOSTS.matcher(plain).find()) {
+      return null; // Brackets that are no entry's may be a password's, and have hidden the end.
+    }
     List<String> entries = withoutCredentials(plain);
     List<String> hosts = new ArrayList<>();
     for (String entry : entries) {
@@ -82,7 +86,10 @@ final class Hosts {
     if (at < 0) {
       return split(authority);
     }
-    if (entries.stream().allMatch(entry -> WITH_CREDENTIALS.matcher(entry).matches())) {
+    // Only the same user again shows that a comma starts an entry, as against app:p@ss,wo:rd@db.
+    String user = authority.substring(0, authority.indexOf(':') + 1);
+    if (entries.stream()
+        .allMatch(entry -> entry.startsWith(user) && WITH_CREDENTIALS.matcher(entry).matches())) {
       return entries.stream().map(entry -> entry.substring(entry.lastIndexOf('@') + 1)).toList();
     }
     // A comma may be part of a password, so only what follows the last one is surely a host.

@@ -14,6 +14,10 @@ final class OracleUrl {
   private static final Pattern TARGET =
       Pattern.compile(":\\w{1,8}+:(?:\"[^\"]*+\"|[^@\"])*+@\\s*+([^@]*+)");
 
+  /** With no credentials before the address, its options may hold an {@code @} of their own. */
+  private static final Pattern WITH_OPTIONS =
+      Pattern.compile("(:\\w{1,8}+:@[^@?]*+)(\\?.*+)", DOTALL);
+
   private static final Pattern ALIAS = Pattern.compile("([\\w.-]{1,200}+)(?:\\?.*+)?", DOTALL);
 
   /** Ends in {@code /service:server/instance}, or in {@code :sid}. */
@@ -31,7 +35,9 @@ final class OracleUrl {
   private OracleUrl() {}
 
   static @Nullable String address(String rest, int defaultPort) {
-    Matcher url = TARGET.matcher(rest);
+    Matcher parts = WITH_OPTIONS.matcher(rest);
+    boolean plain = parts.matches() && !Credentials.mayEndIn(parts.group(2), true);
+    Matcher url = TARGET.matcher(plain ? parts.group(1) : rest);
     if (!url.matches()) {
       return null;
     }

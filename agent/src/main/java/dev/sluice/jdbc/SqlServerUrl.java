@@ -23,7 +23,9 @@ final class SqlServerUrl {
   /** As in the driver, the URL's properties beat its host part, and those given beat both. */
   static @Nullable String address(String rest, int defaultPort, Map<?, ?> given) {
     Matcher server = SERVER.matcher(rest);
-    if (!server.lookingAt()) {
+    if (!server.lookingAt()
+        || Credentials.mayRunOn(
+            rest.substring("://".length(), server.end()), rest.substring(server.end()))) {
       return null;
     }
     Map<String, String> values = new HashMap<>();

@@ -14,8 +14,16 @@ class OriginTest {
     "http, shop, -1, http://shop:80",
     "http, ::1, 8080, http://[::1]:8080",
     "http, [::1], 8080, http://[::1]:8080",
-    "http, app:secret@shop, 81, http://unknown:81",
-    "http, , 81, http://unknown:81"
+    "http, fe80:0:0:0:0:0:0:1%eth0, 81, http://[fe80:0:0:0:0:0:0:1%eth0]:81",
+    "http, my_shop.bücher.example., 81, http://my_shop.bücher.example.:81",
+    "http, app:secret@shop, 81, http://unknown:80",
+    "http, app:sec, -1, http://unknown:80",
+    "http, dba:c0ffee, -1, http://unknown:80",
+    "http, app:sec:ret, 1234, http://unknown:80",
+    "http, sec!ret, 1234, http://unknown:80",
+    "https, app, 20240131, https://unknown:443",
+    "http, '', 81, http://unknown:80",
+    "http, , 81, http://unknown:80"
   })
   void everyClientNamesAnOriginAlike(String scheme, String host, int port, String name) {
     assertThat(Origin.of(scheme, host, port)).isEqualTo(name);

@@ -14,7 +14,7 @@ class DatabaseNameTest {
   private static final String PUNCTUATION = "@:/?;,&=()[]{}#%\\\"' \n.-";
 
   /** Each {@code %s} is a secret. */
-  private static final List<String> SHAPES =
+  static final List<String> SHAPES =
       List.of(
           "jdbc:postgresql://db/shop?user=app&password=%s",
           "jdbc:postgresql://db?password=%s",
@@ -40,6 +40,14 @@ class DatabaseNameTest {
           "jdbc:teradata://db/USER=app,PASSWORD=%s",
           "jdbc:jtds:sqlserver://db;password=%s",
           "jdbc:other:thin:app/%s@db",
+          "jdbc:other:app/%s@db",
+          "jdbc:postgresql://app:%s@db:5432/shop?ssl=true",
+          "jdbc:postgresql://db:5432/shop?user=admin@server&password=%s",
+          "jdbc:mariadb://admin@server:%s@db/shop",
+          "jdbc:sqlserver://app:%s@db;databaseName=shop",
+          "jdbc:h2:tcp://app:%s@db/shop",
+          "jdbc:oracle:thin:@//app:%s@db/shop",
+          "jdbc:p6spy:mysql://app:%s@db/shop",
           "jdbc:other:user=app;password=%s");
 
   @ParameterizedTest
@@ -50,6 +58,14 @@ class DatabaseNameTest {
           jdbc:postgresql://DB/shop?user=a@b&password=c | jdbc:postgresql://db:99/shop
           jdbc:postgresql://a:1,[::1]:2,[::2]/shop      | jdbc:postgresql://a:1,[::1]:2,[::2]:99/shop
           jdbc:postgresql://[::1]/café                  | jdbc:postgresql://[::1]:99/café
+          jdbc:postgresql://db:1/shop?user=admin@server | jdbc:postgresql://db:1/shop
+          jdbc:mysql://db:1/shop?ssl=1&password=p@ss    | jdbc:mysql://db:1/shop
+          jdbc:postgresql://db/shop?ApplicationName=a@b | jdbc:postgresql://db:99/shop
+          jdbc:postgresql://[::1]/s?ApplicationName=a@b | jdbc:postgresql://[::1]:99/s
+          jdbc:db2://db:1/shop:password=p@ss;           | jdbc:db2://db:1/shop
+          jdbc:oracle:thin:@db:1/shop?password=p@ss     | jdbc:oracle://db:1/shop
+          jdbc:sqlite:/var/shop.db?key=p@ss             | jdbc:sqlite:/var/shop.db
+          jdbc:mysql://app:p@ss,wo:rd@db/shop           | jdbc:mysql://db:99/shop
           jdbc:postgresql:///shop                       | jdbc:postgresql://localhost:99/shop
           jdbc:postgresql:shop?password=x               | jdbc:postgresql:shop
           JDBC:PostgreSQL://db/                         | jdbc:postgresql://db:99
@@ -89,6 +105,11 @@ class DatabaseNameTest {
       textBlock =
           """
           jdbc:mysql://app:123?x@db/shop           | jdbc:mysql
+          jdbc:mysql://app:7777/SEC?RET=x@db       | jdbc:mysql
+          jdbc:postgresql://app:7777?a=b@db/shop   | jdbc:postgresql
+          jdbc:sqlserver://app:7777;a=b@db         | jdbc:sqlserver
+          jdbc:mysql://(host=a,password=b)/c?d)/s  | jdbc:mysql
+          jdbc:other:app/SEC?RET=x@db              | jdbc:other
           jdbc:mysql://app:123;a=b@db/shop         | jdbc:mysql
           jdbc:mysql://app:123/x@db/shop           | jdbc:mysql
           jdbc:mysql://app:a@b?c=d@db/shop         | jdbc:mysql
@@ -113,13 +134,9 @@ class DatabaseNameTest {
   @Test
   void noPieceOfAPlantedSecretIsInAnyName() {
     Random random = new Random(5);
-    for (int i = 0; i < 30_000; i++) {
-      StringBuilder secret = new StringBuilder();
-      for (int pieces = 1 + random.nextInt(6); pieces > 0; pieces--) {
-        secret.append(random.nextBoolean() ? "zq" : pick(random, PUNCTUATION));
-      }
-      String url = SHAPES.get(i % SHAPES.size()).replace("%s", secret);
-      assertThat(DatabaseName.of(url, PORT)).as(url).doesNotContain("zq");
+    for (int i = 0; i < 60_000; i++) {
+      String url = SHAPES.get(i % SHAPES.size()).replace("%s", Passwords.next(random));
+      Passwords.assertHidden(DatabaseName.of(url, PORT), url);
     }
   }
 
