@@ -162,7 +162,7 @@ public final class Gate {
   public void letAllThrough() {
     Waiter decided;
     synchronized (lock) {
-      for (Waiter next; line != null && (next = line.next(false)) != null; ) {
+      for (Waiter next; line != null && (next = line.longest()) != null; ) {
         record(next, overdraw());
       }
       decided = settle();
@@ -173,6 +173,37 @@ public final class Gate {
   /** Fails a waiter. Returns false if it has left the line. */
   public boolean refuse(Waiter waiter, Refusal refusal) {
     return end(waiter, refusal);
+  }
+
+  /** Fails everyone who has outlasted their patience. */
+  public void refuseOverdue(Refusal refusal) {
+    Waiter decided;
+    synchronized (lock) {
+      for (Waiter late; line != null && (late = line.overdue.last) != null; ) {
+        decide(late, refusal);
+      }
+      decided = settle();
+    }
+    wake(decided);
+  }
+
+  /** Fails the latest arrivals, but no holder of a permit, until only so many wait. */
+  public void refuseNewest(int kept, Refusal refusal) {
+    Waiter decided;
+    synchronized (lock) {
+      for (Waiter last; line != null && line.size() > kept && (last = line.newest()) != null; ) {
+        decide(last, refusal);
+      }
+      decided = settle();
+    }
+    wake(decided);
+  }
+
+  /** The waiter that has been in line longest. */
+  public @Nullable Waiter longestWaiter() {
+    synchronized (lock) {
+      return line == null ? null : line.longest();
+    }
   }
 
   /** Applies deadlines and the waiting rule. */
@@ -233,7 +264,7 @@ public final class Gate {
     Waiter decided;
     synchronized (lock) {
       closed = true;
-      for (Waiter next; line != null && (next = line.next(false)) != null; ) {
+      for (Waiter next; line != null && (next = line.longest()) != null; ) {
         decide(next, Refusal.CLOSED);
       }
       decided = settle();
@@ -309,9 +340,13 @@ public final class Gate {
   }
 
   private void grant() {
-    for (Waiter next; line != null && (next = line.next(isLong(line.size()))) != null; ) {
+    while (line != null && line.size() > 0) {
       long seen = state;
-      if (!hasRoom(seen, next.depth)) {
+      Waiter next = (int) seen < limitOf(seen) ? line.next(isLong(line.size()), reserve > 0) : null;
+      if (next != null && !hasRoom(seen, next.depth)) {
+        next = line.nested.first; // What is free is reserved.
+      }
+      if (next == null || !hasRoom(seen, next.depth)) {
         return;
       }
       Permit permit = new Permit(this);

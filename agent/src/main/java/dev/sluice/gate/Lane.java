@@ -6,16 +6,18 @@ import org.jspecify.annotations.Nullable;
 final class Lane {
   final long path;
   final long patienceNanos;
+  final boolean punctual;
 
   @Nullable Waiter first;
   @Nullable Waiter last;
   int size;
 
   Lane() {
-    this(0, 0);
+    this(0, 0, false);
   }
 
-  Lane(long path, long patienceNanos) {
+  Lane(long path, long patienceNanos, boolean punctual) {
+    this.punctual = punctual;
     this.path = path;
     this.patienceNanos = patienceNanos;
   }

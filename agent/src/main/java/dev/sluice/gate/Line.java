@@ -10,8 +10,14 @@ final class Line {
   /** The overdue lane gets at least one grant in this many. */
   private static final int OVERDUE_SHARE = 10;
 
-  /** Choosing a lane scans them all, so further call paths share the last one. */
+  /** Choosing a lane scans them all, so further call paths share a lane. */
   private static final int MOST_LANES = 64;
+
+  /** After this many grants to callers that hold a permit, one goes by order of arrival. */
+  private static final int MOST_HOLDERS_IN_A_ROW = 8;
+
+  /** A punctual waiter is served at most this many grants later than in order of arrival. */
+  private static final int MOST_OVERTAKES = 4;
 
   /** Callers that already hold a permit: those that hold most first, then by arrival. */
   final Lane nested = new Lane();
@@ -25,6 +31,11 @@ final class Line {
   private final TreeSet<Waiter> byDeadline = new TreeSet<>(Line::compareDeadlines);
   private long arrivals;
   private int grantsPastOverdue;
+  private int holdersInARow;
+
+  /** Grants that went past a punctual waiter. It wraps around; only differences matter. */
+  private short overtakes;
+
   private int turn;
   private int size;
 
@@ -34,6 +45,7 @@ final class Line {
 
   void add(Waiter waiter, long path) {
     waiter.serial = arrivals++;
+    waiter.overtakesBefore = overtakes;
     if (waiter.deadline != Waiter.NO_DEADLINE) {
       byDeadline.add(waiter);
     }
@@ -54,7 +66,7 @@ final class Line {
       }
       nested.insertAfter(before, waiter);
     } else {
-      freshLane(path, waiter.patience.nanos()).append(waiter);
+      freshLane(path, waiter.patience.nanos(), waiter.isPunctual()).append(waiter);
     }
   }
 
@@ -72,19 +84,32 @@ final class Line {
     return true;
   }
 
-  /** Who should have the next permit. Changes nothing. */
-  @Nullable Waiter next(boolean takeTurns) {
-    if (nested.first != null) {
-      return nested.first;
+  /**
+   * Who should have the next permit. Changes nothing.
+   *
+   * @param nesting whether holders are known to need second permits of this very gate. Serving a
+   *     punctual waiter ahead of them would then only add another holder that cannot finish.
+   */
+  @Nullable Waiter next(boolean takeTurns, boolean nesting) {
+    Waiter next = nested.first;
+    if (next == null || holdersInARow >= MOST_HOLDERS_IN_A_ROW) {
+      next = earlier(longestNested(), nextWithoutPermit(takeTurns));
+    } else if (nesting) {
+      return next;
     }
-    if (fresh.isEmpty() || (overdue.size > 0 && grantsPastOverdue >= OVERDUE_SHARE - 1)) {
-      return overdue.last;
-    }
-    return takeTurns ? fresh.get(turn % fresh.size()).first : longestFresh();
+    Waiter punctual = longestFresh(true);
+    return punctual != null && (short) (overtakes - punctual.overtakesBefore) >= MOST_OVERTAKES
+        ? earlier(earlier(punctual, next), longestNested())
+        : next;
   }
 
-  /** Removes a waiter that {@link #next} chose, and moves the turn on. */
+  /** Removes a waiter that is being given a permit, and moves the turn on. */
   void serve(Waiter waiter) {
+    Waiter punctual = longestFresh(true);
+    if (punctual != null && punctual.serial < waiter.serial) {
+      overtakes++;
+    }
+    holdersInARow = waiter == nested.first ? Math.min(holdersInARow + 1, MOST_HOLDERS_IN_A_ROW) : 0;
     Lane lane = waiter.lane;
     if (lane == overdue) {
       grantsPastOverdue = 0;
@@ -93,6 +118,23 @@ final class Line {
       turn = (fresh.indexOf(lane) + 1) % fresh.size();
     }
     remove(waiter);
+  }
+
+  /** The waiter that arrived first. */
+  @Nullable Waiter longest() {
+    return earlier(overdue.first, earlier(longestFresh(false), longestNested()));
+  }
+
+  /** The waiter without a permit that arrived last. */
+  @Nullable Waiter newest() {
+    Waiter newest = overdue.last;
+    for (Lane lane : fresh) {
+      Waiter last = lane.last;
+      if (last != null && (newest == null || last.serial > newest.serial)) {
+        newest = last;
+      }
+    }
+    return newest;
   }
 
   /** Moves those who have outlasted their patience to the overdue lane; true if there were any. */
@@ -112,25 +154,50 @@ final class Line {
     return !byDeadline.isEmpty() && byDeadline.first().deadline <= now ? byDeadline.first() : null;
   }
 
-  private @Nullable Waiter longestFresh() {
+  private @Nullable Waiter nextWithoutPermit(boolean takeTurns) {
+    if (fresh.isEmpty() || (overdue.size > 0 && grantsPastOverdue >= OVERDUE_SHARE - 1)) {
+      return overdue.last;
+    }
+    return takeTurns ? fresh.get(turn % fresh.size()).first : longestFresh(false);
+  }
+
+  private @Nullable Waiter longestFresh(boolean onlyPunctual) {
     Waiter longest = null;
     for (int i = 0; i < fresh.size(); i++) {
-      Waiter head = fresh.get(i).first;
-      if (head != null && (longest == null || head.serial < longest.serial)) {
-        longest = head;
+      Lane lane = fresh.get(i);
+      if (lane.punctual || !onlyPunctual) {
+        longest = earlier(longest, lane.first);
       }
     }
     return longest;
   }
 
-  private Lane freshLane(long path, long patienceNanos) {
+  /** Each depth is in order of arrival, so the search ends with the first of the last depth. */
+  private @Nullable Waiter longestNested() {
+    Waiter last = nested.last;
+    Waiter longest = null;
+    for (Waiter each = nested.first; each != null && last != null; each = each.next) {
+      longest = earlier(longest, each);
+      if (each.depth == last.depth) {
+        break;
+      }
+    }
+    return longest;
+  }
+
+  private static @Nullable Waiter earlier(@Nullable Waiter one, @Nullable Waiter other) {
+    return one == null || (other != null && other.serial < one.serial) ? other : one;
+  }
+
+  private Lane freshLane(long path, long patienceNanos, boolean punctual) {
     for (int i = 0; i < fresh.size(); i++) {
       Lane lane = fresh.get(i);
-      if (i == MOST_LANES - 1 || (lane.path == path && lane.patienceNanos == patienceNanos)) {
+      if (lane.punctual == punctual
+          && (i >= MOST_LANES - 1 || (lane.path == path && lane.patienceNanos == patienceNanos))) {
         return lane;
       }
     }
-    Lane lane = new Lane(path, patienceNanos);
+    Lane lane = new Lane(path, patienceNanos, punctual);
     fresh.add(lane);
     return lane;
   }

@@ -10,13 +10,14 @@ public abstract class Waiter {
   final long arrived;
   final long deadline;
   final Patience patience;
-  final int depth;
+  final short depth;
 
   // Guarded by the gate's lock.
   @Nullable Lane lane;
   @Nullable Waiter previous;
   @Nullable Waiter next;
   long serial;
+  short overtakesBefore;
 
   volatile @Nullable Object outcome;
 
@@ -29,7 +30,7 @@ public abstract class Waiter {
     this.arrived = arrived;
     this.patience = patience;
     this.deadline = deadline;
-    this.depth = depth;
+    this.depth = (short) Math.min(depth, Short.MAX_VALUE);
   }
 
   /**
@@ -37,6 +38,14 @@ public abstract class Waiter {
    * gate's lock. It must only signal: never block, throw or run the application's code.
    */
   protected abstract void wake();
+
+  /**
+   * Whether it fails at its library's own timeout. Later arrivals then get ahead of it only a few
+   * times, since its library would have served it in order.
+   */
+  protected boolean isPunctual() {
+    return false;
+  }
 
   /** The gates whose permits it holds while it waits, if they are to hear of successes here. */
   protected List<Gate> earlierGates() {
