@@ -1,6 +1,7 @@
 package dev.sluice.alert;
 
 import dev.sluice.support.AgentThread;
+import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
 import java.util.ArrayDeque;
@@ -54,8 +55,10 @@ public final class Outlet implements Consumer<Alert> {
       lastProgress = Clock.SYSTEM.now();
     }
     try {
-      AgentThread.create(name, this::deliverAll).start();
-    } catch (OutOfMemoryError noThread) {
+      if (!AgentThread.tryStart(name, this::deliverAll)) {
+        Background.isolate(this::deliverAll);
+      }
+    } catch (OutOfMemoryError noMemory) {
       synchronized (this) {
         running = false; // The next alert tries again, and takes this one along.
       }

@@ -6,6 +6,7 @@ import dev.sluice.bridge.Bridge;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.fleet.Fleet;
 import dev.sluice.library.Library;
+import dev.sluice.library.Member;
 import dev.sluice.report.alerts.Destinations;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
@@ -16,6 +17,7 @@ import dev.sluice.watch.Watch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** The running parts of the agent, wired together. Made when the first library turns up. */
@@ -26,6 +28,7 @@ final class Engine {
   private final Map<Library, Installation> installations = new HashMap<>();
 
   private Engine(Settings settings) {
+    Member.open(ThreadPoolExecutor.class); // For Threads, which asks whose worker a thread is.
     outlets = new Outlets();
     Destinations.addTo(outlets, settings);
     Alerts alerts = new Alerts(Clock.SYSTEM, outlets);

@@ -5,11 +5,11 @@ import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Permit;
 import dev.sluice.gate.Refusal;
-import dev.sluice.gate.Waiter;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
+import dev.sluice.support.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -31,12 +31,21 @@ public final class Admission {
     void rejected(Rejection rejection);
   }
 
-  /** Decided, but no dispatcher could be told. Guarded by the class. */
-  private static @Nullable Place stranded;
-
   private final Ticket ticket;
   private final Terms terms;
   private final int depth;
+
+  /** How many calls waited for the resource once this one did. */
+  private final int rank;
+
+  // Written before the call first joins a line.
+  /** Its thread serves a request or is a worker, so it fails when its library would fail it. */
+  private boolean punctual;
+
+  /** Its library would have had no room for it in its own queue. */
+  private boolean pastLibraryBound;
+
+  private volatile boolean reportedAsLong;
 
   // Guarded by this. Both are dropped at the end, since they can lead to the application's handle.
   private @Nullable Thread parked;
@@ -48,6 +57,7 @@ public final class Admission {
   // Neighbours among the caller's asynchronous calls, guarded by the caller.
   @Nullable Admission earlier;
   @Nullable Admission later;
+  volatile boolean hasNeighbours;
 
   private Admission(Ticket ticket, Terms terms, @Nullable Callback callback) {
     this.ticket = ticket;
@@ -60,7 +70,7 @@ public final class Admission {
     boolean awaited = callback == null || first == null || !first.isInLine();
     depth = awaited ? caller.holds() : 0;
     if (depth > 0) {
-      ticket.madeAt(new CallSite());
+      ticket.recordSite();
     }
     if (awaited) {
       caller.admission = this;
@@ -68,7 +78,7 @@ public final class Admission {
     if (callback != null) {
       caller.addQueued(this);
     }
-    ticket.resource().startedWaiting();
+    rank = ticket.resource().startedWaiting();
     ticket.queuedAs(this);
   }
 
@@ -80,6 +90,7 @@ public final class Admission {
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
+        ticket.resource().owner().lines().pinned().parking(admission);
         LockSupport.park(ticket.resource());
       }
     } finally {
@@ -103,28 +114,6 @@ public final class Admission {
       return;
     }
     admission.resume(true);
-  }
-
-  /** Tries again to wake the calls for which there was no memory. */
-  public static void wakeStranded() {
-    Place place = takeStranded();
-    while (place != null) {
-      Place next = place.nextStranded;
-      place.nextStranded = null;
-      place.wake();
-      place = next;
-    }
-  }
-
-  private static synchronized @Nullable Place takeStranded() {
-    Place first = stranded;
-    stranded = null;
-    return first;
-  }
-
-  private static synchronized void strand(Place place) {
-    place.nextStranded = stranded;
-    stranded = place;
   }
 
   public Resource resource() {
@@ -155,6 +144,11 @@ public final class Admission {
     return terms.patience();
   }
 
+  /** Which of its pool's tasks the calling thread was running; see {@link Threads#taskOf}. */
+  public int task() {
+    return ticket.task();
+  }
+
   /** Grants the permit being waited for, beyond the limit. False if the wait has ended. */
   public boolean letThrough() {
     Place current = place;
@@ -165,6 +159,61 @@ public final class Admission {
   public boolean refuse(Refusal refusal) {
     Place current = place;
     return current != null && current.gate.refuse(current, refusal);
+  }
+
+  Terms terms() {
+    return terms;
+  }
+
+  boolean isPunctual() {
+    return punctual;
+  }
+
+  @Nullable Thread parkedThread() {
+    return parked; // Set before this joined a line, and only ever cleared.
+  }
+
+  /** The gate has decided. */
+  void wake() {
+    Thread thread = parkedThread();
+    if (thread != null) {
+      LockSupport.unpark(thread);
+    } else {
+      Background.dispatch(() -> resume(false));
+    }
+  }
+
+  /** Lets a call through whose thread keeps all virtual threads from running. */
+  void unpin() {
+    Gate gate = gate();
+    if (gate != null && letThrough()) {
+      WaitAlerts.reportUnpinned(this, gate);
+    }
+  }
+
+  void reportIfLong(Gate gate, long now) {
+    if (!reportedAsLong && WaitAlerts.reportIfLong(this, gate, now - ticket.since())) {
+      reportedAsLong = true;
+    }
+  }
+
+  /**
+   * Fails an asynchronous call that its library would have failed by now, if a worker has made it
+   * alone and is blocked on it: that is a blocking call in all but name.
+   *
+   * @return whether it may yet come to that
+   */
+  boolean failIfItHoldsUpAWorker(long now) {
+    Gate gate = gate();
+    if (gate != null
+        && !hasNeighbours
+        && (pastLibraryBound
+            || now - ticket.since() > Allowance.libraryTimeout(terms, !isOwn(gate)))
+        && !resource().owner().pauses().isUnderWay()
+        && ticket.caller().isJoining()) {
+      refuse(pastLibraryBound ? Refusal.QUEUE_FULL : Refusal.TIMEOUT);
+    }
+    return !hasNeighbours && !ticket.isOpen() && !ticket.isClosed();
   }
 
   synchronized boolean withdraw() {
@@ -249,6 +298,7 @@ public final class Admission {
         return false;
       }
       ticket.keep(terms, permit);
+      reportIfLong(last.gate, resource().now());
     }
     Gate gate = ticket.advance(terms, depth);
     if (gate != null) {
@@ -264,34 +314,53 @@ public final class Admission {
 
   private void join(Gate gate, boolean onCallersThread) {
     Resource resource = resource();
-    Policy policy = resource.policy();
-    boolean auto = policy.maxWaitNanos() == Policy.AUTO;
-    long bound = Math.min(terms.timeoutNanos(), auto ? Long.MAX_VALUE : policy.maxWaitNanos());
+    boolean first = place == null;
+    boolean own = isOwn(gate);
+    CallPath stack = new CallPath();
+    if (first) {
+      classify(stack);
+    }
     long path = 0;
     if (gate.takesTurns()) {
       // Resources take turns at the descriptors as call paths do at a resource.
-      path = isOwn(gate) && onCallersThread ? CallPath.current() : resource.hashCode();
+      path = own && onCallersThread ? stack.hash() : resource.hashCode();
     }
+    long timeout = punctual ? Allowance.libraryTimeout(terms, !own) : Long.MAX_VALUE;
+    long maxWait = resource.policy().maxWaitNanos();
+    long bound = Math.min(terms.timeoutNanos(), maxWait == Policy.AUTO ? timeout : maxWait);
     // A cap lets a burst through little by little, which here would look like lasting overload.
-    boolean metered = place != null && !gatesBefore(gate).isEmpty();
+    boolean metered = !first && !gatesBefore(gate).isEmpty();
+    Pauses pauses = resource.owner().pauses();
     Place next =
         new Place(
+            this,
             gate,
-            resource.now(),
-            metered ? Patience.ENDLESS : patienceInForce(),
-            Clock.after(ticket.since(), bound));
-    int queue = policy.queue() != Policy.AUTO && isOwn(gate) ? policy.queue() : Integer.MAX_VALUE;
-    if (policy.queue() == Policy.AUTO && place == null && resource.owner().isCrowded()) {
-      queue = 0;
-    }
+            pauses.atGates(resource.now()),
+            metered || timeout != Long.MAX_VALUE ? Patience.ENDLESS : patienceInForce(),
+            pauses.atGates(Clock.after(ticket.since(), bound)));
+    boolean room = !first || Allowance.mayJoin(resource, terms, rank, !own);
     place = next;
-    gate.join(next, path, queue);
+    gate.join(next, path, room ? Integer.MAX_VALUE : 0);
     ticket.joined(gate, next, terms);
     resource.owner().pace(gate);
   }
 
+  /** Works out, on the caller's thread, whether the call must fail when its library would. */
+  private void classify(CallPath stack) {
+    pastLibraryBound = Allowance.isPastLibraryBound(resource(), terms);
+    boolean wouldFail = pastLibraryBound || Allowance.libraryTimeout(terms, true) != Long.MAX_VALUE;
+    if (wouldFail && !hasNeighbours && !ticket.mayOutwait(stack)) {
+      if (callback == null) {
+        punctual = true;
+      } else {
+        resource().owner().lines().mayBeAwaited(this);
+      }
+    }
+    resource().notePatience(terms.patience().nanos());
+  }
+
   /** None for a call without caps. */
-  private List<Gate> gatesBefore(Gate gate) {
+  List<Gate> gatesBefore(Gate gate) {
     if (terms.caps().isEmpty()) {
       return List.of();
     }
@@ -301,11 +370,12 @@ public final class Admission {
     return index < 0 ? all : all.subList(0, index);
   }
 
-  private Patience patienceInForce() {
+  Patience patienceInForce() {
     return resource().policy().maxWaitNanos() == Policy.AUTO ? terms.patience() : Patience.ENDLESS;
   }
 
-  private boolean isOwn(Gate gate) {
+  /** False for the descriptors' gate. */
+  boolean isOwn(Gate gate) {
     return gate == resource().gate() || terms.caps().contains(gate);
   }
 
@@ -333,42 +403,6 @@ public final class Admission {
         ticket.caller().admission = null;
       }
       resource().stoppedWaiting();
-    }
-  }
-
-  /** A million may be in line, so it keeps nothing that can be worked out. */
-  private final class Place extends Waiter {
-    private final Gate gate;
-    private @Nullable Place nextStranded;
-
-    Place(Gate gate, long now, Patience patience, long deadline) {
-      super(now, patience, deadline, depth);
-      this.gate = gate;
-    }
-
-    @Override
-    protected List<Gate> earlierGates() {
-      return gatesBefore(gate);
-    }
-
-    @Override
-    protected Patience outagePatience() {
-      return patienceInForce();
-    }
-
-    @Override
-    protected void wake() {
-      Thread thread = parked; // Set before this joined the line, and only ever cleared.
-      if (thread != null) {
-        LockSupport.unpark(thread);
-        return;
-      }
-      try {
-        Background.dispatch(() -> resume(false));
-      } catch (RuntimeException | Error noMemory) {
-        strand(this);
-        Faults.report(noMemory);
-      }
     }
   }
 }

@@ -26,6 +26,7 @@ public final class Caller {
   private volatile int holds;
 
   private int connectDepth;
+  private boolean hasCalled;
 
   /** The call that the thread is most likely to be waiting for. */
   volatile @Nullable Admission admission;
@@ -106,6 +107,8 @@ public final class Caller {
     call.earlier = newestQueued;
     if (newestQueued != null) {
       newestQueued.later = call;
+      newestQueued.hasNeighbours = true;
+      call.hasNeighbours = true;
     }
     newestQueued = call;
   }
@@ -135,12 +138,28 @@ public final class Caller {
         || blocker instanceof Future;
   }
 
+  /** Whether the thread is blocked on a future, a latch or a monitor's condition. */
+  boolean isJoining() {
+    Thread live = liveThread();
+    return live != null
+        && (isJoining(live)
+            || (live.getState() == Thread.State.WAITING && LockSupport.getBlocker(live) == null));
+  }
+
+  /** Notes that the thread itself is making a call. Returns whether it is its first. */
+  boolean beginCall() {
+    boolean first = !hasCalled;
+    hasCalled = true;
+    return first;
+  }
+
   boolean isCurrent() {
     return thread.refersTo(Thread.currentThread());
   }
 
   void addHolds(int change) {
     if (isCurrent()) {
+      hasCalled = true;
       ownHolds += change;
     } else {
       HOLDS.getAndAdd(this, change);

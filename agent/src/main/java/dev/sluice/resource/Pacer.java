@@ -1,12 +1,13 @@
 package dev.sluice.resource;
 
+import dev.sluice.descriptors.Budget;
 import dev.sluice.gate.Gate;
 import dev.sluice.support.AgentThread;
 import dev.sluice.support.BusySet;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 
 /**
  * Ticks every gate that has waiters. Deadlines depend on it, so it has a thread that does nothing
@@ -15,21 +16,19 @@ import java.util.function.BooleanSupplier;
 final class Pacer {
   private static final long TICK = 5 * Clock.MILLISECOND;
 
-  private final Clock clock;
-  private final Runnable eachTick;
-  private final BooleanSupplier enforcing;
+  private final Resources resources;
   private final BusySet<Gate> gates = new BusySet<>(gate -> gate.waiting() > 0);
   private final Thread thread = AgentThread.create("pacer", this::run);
   private volatile boolean asleep;
 
-  private Pacer(Clock clock, BooleanSupplier enforcing, Runnable eachTick) {
-    this.eachTick = eachTick;
-    this.clock = clock;
-    this.enforcing = enforcing;
+  private volatile boolean openingAll;
+
+  private Pacer(Resources resources) {
+    this.resources = resources;
   }
 
-  static Pacer start(Clock clock, BooleanSupplier enforcing, Runnable eachTick) {
-    Pacer pacer = new Pacer(clock, enforcing, eachTick);
+  static Pacer start(Resources resources) {
+    Pacer pacer = new Pacer(resources);
     pacer.thread.start();
     return pacer;
   }
@@ -41,11 +40,17 @@ final class Pacer {
     }
   }
 
+  /** Has everyone who waits now let through, at the next tick. */
+  void letAllThrough() {
+    openingAll = true;
+    LockSupport.unpark(thread);
+  }
+
   private void run() {
     Runnable tick = this::tick; // Allocating in the loop could end the thread when memory runs out.
     while (true) {
       asleep = true;
-      if (gates.isEmpty()) {
+      if (gates.isEmpty() && resources.lines().isIdle()) {
         LockSupport.park(this);
       }
       asleep = false;
@@ -56,14 +61,29 @@ final class Pacer {
   }
 
   private void tick() {
-    for (Gate gate : gates.prune()) {
-      // Here and not at the change of mode, which a call on its way into line could slip past.
-      if (enforcing.getAsBoolean()) {
-        gate.tick(clock.now());
-      } else {
-        gate.letAllThrough();
-      }
+    boolean open = openingAll;
+    if (open) {
+      openingAll = false;
     }
-    eachTick.run();
+    List<Gate> busy = gates.prune();
+    // Here and not at the change of mode, which a call on its way into line could slip past.
+    if (open || !resources.isEnforcing()) {
+      busy.forEach(Gate::letAllThrough);
+      resources.lines().inspect(List.of(), resources.clock().now());
+      return;
+    }
+    Pauses pauses = resources.pauses();
+    long now = resources.clock().now();
+    // Asked after the time is read, so that a pause which the time includes has been booked.
+    if (pauses.isUnderWay()) {
+      return;
+    }
+    long atGates = pauses.atGates(now);
+    busy.forEach(gate -> gate.tick(atGates));
+    resources.lines().inspect(busy, now);
+    Budget budget = resources.budgetIfUsed();
+    if (budget != null) {
+      budget.tick();
+    }
   }
 }

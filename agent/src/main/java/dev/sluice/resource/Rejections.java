@@ -28,6 +28,7 @@ final class Rejections {
   /** A gate that is not {@code own} is the descriptor budget's. */
   Rejection reject(Refusal refusal, Gate gate, boolean own, long waited, boolean callersDeadline) {
     resource.usage().rejected(refusal);
+    resource.noteRefusal(resource.now());
     String text =
         "refused a call after "
             + Clock.describe(waited)
@@ -47,12 +48,18 @@ final class Rejections {
       resource
           .owner()
           .alerts()
-          .raise(Alert.Kind.SATURATED, "refused calls", resource.name(), null, () -> lines(text));
+          .raise(
+              Alert.Kind.SATURATED,
+              "refused calls",
+              resource.name(),
+              null,
+              () -> withHolders(text));
     }
     return new Rejection(refusal, "Sluice: " + resource.name() + " " + text);
   }
 
-  private List<String> lines(String text) {
+  /** An alert's message, followed by who holds the permits. */
+  List<String> withHolders(String text) {
     List<String> lines = new ArrayList<>(List.of(text));
     HolderGroup.of(resource.holders(), resource.now()).stream()
         .limit(HolderGroup.MOST_IN_AN_ALERT)
@@ -60,10 +67,35 @@ final class Rejections {
     return lines;
   }
 
-  private static String explain(Refusal refusal) {
+  /** What the user would have to raise to let more calls through the gate. */
+  String capacity(Gate gate, boolean own) {
+    if (!own) {
+      return "the process's descriptor limit or sluice.descriptors.limit";
+    }
+    if (gate != resource.gate() && gate.limit() != resource.gate().limit()) {
+      return "the client's own limit";
+    }
+    if (resource.isAtPoolSize()) {
+      return "the pool's size";
+    }
+    return resource.isAtServerCeiling()
+        ? "the server's limit on connections"
+        : resource.policy().key(bindingLimit());
+  }
+
+  private String explain(Refusal refusal) {
+    Policy policy = resource.policy();
     return switch (refusal) {
-      case QUEUE_FULL -> "the queue is full";
-      case TIMEOUT -> "it waited as long as it may";
+      case QUEUE_FULL ->
+          policy.queue() != Policy.AUTO
+              ? "the queue is full"
+              : resource.owner().heap().hasRoom()
+                  ? "the client's own queue is full"
+                  : "the heap has no room for more waiting calls";
+      case TIMEOUT ->
+          policy.maxWaitNanos() == Policy.AUTO
+              ? "its library's timeout passed"
+              : "it waited as long as it may";
       case OUTAGE -> "nothing has succeeded for as long as it could wait";
       case OVERLOAD -> "calls keep arriving faster than they are served";
       case BACKLOG -> "the backlog keeps growing";
@@ -72,25 +104,24 @@ final class Rejections {
     };
   }
 
+  /** A longer wait or line is advised only where the user's own setting was what cut it short. */
   private String advise(Refusal refusal, Gate gate, boolean own, boolean callersDeadline) {
     Policy policy = resource.policy();
-    String capacity =
-        !own
-            ? "the process's descriptor limit or sluice.descriptors.limit"
-            : resource.isAtPoolSize()
-                ? "the pool's size"
-                : resource.isAtServerCeiling()
-                    ? "the server's limit on connections"
-                    : policy.key(bindingLimit());
-    if (own && gate != resource.gate() && gate.limit() != resource.gate().limit()) {
-      capacity = "the client's own limit";
-    }
+    String capacity = capacity(gate, own);
+    String ordinary = " Look at the holders, or raise " + capacity + ".";
     return switch (refusal) {
       case CLOSED -> "";
-      case QUEUE_FULL -> " Raise " + policy.key("queue") + " or " + capacity + ".";
       case DEADLOCK -> " Set " + policy.key("reserve") + ", or raise " + capacity + ".";
-      case TIMEOUT, OUTAGE, OVERLOAD, BACKLOG ->
-          " Raise " + (callersDeadline ? "" : policy.key("max-wait") + " or ") + capacity + ".";
+      case QUEUE_FULL ->
+          policy.queue() == Policy.AUTO
+              ? ordinary
+              : " Raise " + policy.key("queue") + " or " + capacity + ".";
+      case TIMEOUT ->
+          callersDeadline || policy.maxWaitNanos() == Policy.AUTO
+              ? ordinary
+              : " Raise " + policy.key("max-wait") + " or " + capacity + ".";
+      case OUTAGE -> ordinary;
+      case OVERLOAD, BACKLOG -> " Make fewer calls, or raise " + capacity + ".";
     };
   }
 

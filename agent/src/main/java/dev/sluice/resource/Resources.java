@@ -10,9 +10,12 @@ import dev.sluice.gate.Gate;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
+import dev.sluice.support.Background;
 import dev.sluice.support.BusySet;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
+import dev.sluice.support.Heap;
+import dev.sluice.support.JvmHeap;
 import dev.sluice.support.Lazy;
 import dev.sluice.support.Text;
 import java.lang.ref.ReferenceQueue;
@@ -43,10 +46,10 @@ public final class Resources {
 
     /** Hears of each proven leak, on the watch's thread. */
     default void leaked(Ticket ticket) {}
-  }
 
-  /** A parked virtual thread with a shallow stack, or a deferred request, with some margin. */
-  private static final int BYTES_PER_WAITER = 3 * 1024;
+    /** Hears for how long a collection that Sluice asked for stopped the application. */
+    default void collected(long pauseNanos) {}
+  }
 
   private static final int LONGEST_POOL_NAME = 200;
 
@@ -67,19 +70,33 @@ public final class Resources {
   private final Owners owners = new Owners();
   private final Creations creations;
   private final AtomicInteger waiting = new AtomicInteger();
-  private final long mostWaiting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_WAITER;
+  private final Pauses pauses = new Pauses();
+  private final Heap heap;
+  private final Lines lines;
+  private final AtomicInteger epoch = new AtomicInteger();
   private volatile Settings settings;
   private volatile long recentTime = Long.MIN_VALUE;
   private volatile FleetState fleetState = FleetState.OFF;
 
   public Resources(
       Settings settings, Clock clock, Alerts alerts, Supplier<DescriptorSource> descriptors) {
+    this(settings, clock, alerts, descriptors, new JvmHeap());
+  }
+
+  public Resources(
+      Settings settings,
+      Clock clock,
+      Alerts alerts,
+      Supplier<DescriptorSource> descriptors,
+      Heap heap) {
+    this.heap = heap;
+    lines = new Lines(heap);
     this.settings = settings;
     this.clock = clock;
     this.alerts = alerts;
     creations = new Creations(owners, clock);
     budget = new Lazy<>(() -> new Budget(descriptors.get(), clock, settings().descriptorLimit()));
-    pacer = new Lazy<>(() -> Pacer.start(clock, this::isEnforcing, this::tickBudget));
+    pacer = new Lazy<>(() -> Pacer.start(this));
   }
 
   /**
@@ -129,6 +146,42 @@ public final class Resources {
   public void noteLeak(Ticket ticket) {
     ticket.resource().noteLeak();
     tell(listener -> listener.leaked(ticket));
+  }
+
+  /** Reports a collection that Sluice asked for. */
+  public void noteCollection(long pauseNanos) {
+    tell(listener -> listener.collected(pauseNanos));
+  }
+
+  /**
+   * Stops trusting every call that has begun, since the hooks of some may never run again. None of
+   * them can be proven leaked from now on, waiters go ahead, and the watch ends those that linger.
+   */
+  public void doubtCallsSoFar() {
+    byName.values().forEach(Resource::holders); // A loan gets its ticket, and so its epoch.
+    epoch.incrementAndGet();
+    Pacer running = pacer.ifMade();
+    if (running != null) {
+      running.letAllThrough();
+    }
+  }
+
+  public boolean hasDoubts() {
+    return epoch() > 0;
+  }
+
+  /** Starts the threads that waiting calls depend on, while the process still has some to spare. */
+  public void startThreads() {
+    pacer.get();
+    Background.prepare();
+  }
+
+  public Heap heap() {
+    return heap;
+  }
+
+  public Pauses pauses() {
+    return pauses;
   }
 
   public void forgetIdle() {
@@ -234,9 +287,17 @@ public final class Resources {
     pacer.get().add(gate);
   }
 
-  /** Whether all waiters together would fill half the heap. */
-  boolean isCrowded() {
-    return waiting.get() > mostWaiting;
+  Lines lines() {
+    return lines;
+  }
+
+  /** Calls in line for any resource. */
+  int waiting() {
+    return waiting.get();
+  }
+
+  int epoch() {
+    return epoch.get();
   }
 
   void startedWaiting() {
@@ -251,13 +312,6 @@ public final class Resources {
 
   void stoppedWaiting() {
     waiting.decrementAndGet();
-  }
-
-  private void tickBudget() {
-    Budget used = budget.ifMade();
-    if (used != null) {
-      used.tick();
-    }
   }
 
   private void forget(Resource resource) {

@@ -3,8 +3,8 @@ package dev.sluice.resource;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
- * The flags that a resource's calls raise for background threads to read. Each is written only when
- * it changes, and they are a superclass so that a call follows no pointer to reach them.
+ * What a resource's calls and the background threads tell each other. Each is written only when it
+ * changes, and they are a superclass so that a call follows no pointer to reach them.
  */
 abstract class Signals {
   // A bit of "moved" for each reader, so that a call pays for one flag however many there are.
@@ -16,6 +16,37 @@ abstract class Signals {
   private volatile int moved;
   private volatile boolean nested;
   private volatile boolean handedOff;
+  private volatile long patience = Long.MAX_VALUE;
+  private volatile long refusedAt = Long.MIN_VALUE;
+  private volatile long stillSince = Long.MAX_VALUE;
+
+  /** The patience of the latest call to wait. */
+  public long waitersPatience() {
+    return patience;
+  }
+
+  public boolean hasRefusedSince(long time) {
+    return refusedAt >= time;
+  }
+
+  /** The watch says since when calls have waited with nothing moving, or {@link Long#MAX_VALUE}. */
+  public void noteStillSince(long time) {
+    stillSince = time;
+  }
+
+  long stillSince() {
+    return stillSince;
+  }
+
+  void notePatience(long nanos) {
+    if (patience != nanos) {
+      patience = nanos;
+    }
+  }
+
+  void noteRefusal(long now) {
+    refusedAt = now;
+  }
 
   /** Whether a connection has ever been returned by another thread than its borrower. */
   public boolean hasHandOffs() {

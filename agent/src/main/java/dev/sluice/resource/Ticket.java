@@ -1,7 +1,9 @@
 package dev.sluice.resource;
 
 import dev.sluice.alert.CallSite;
+import dev.sluice.settings.Policy;
 import dev.sluice.support.Faults;
+import dev.sluice.support.Threads;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,8 @@ public final class Ticket extends PermitSet {
       AtomicReferenceFieldUpdater.newUpdater(Ticket.class, Caller.class, "holder");
 
   private final Caller caller;
+  private final boolean threadsFirstCall;
+  private final int epoch;
   private volatile int state;
   private volatile @Nullable Caller holder;
   private volatile @Nullable Proof proof;
@@ -42,10 +46,13 @@ public final class Ticket extends PermitSet {
   private long since;
   private boolean backdated;
   private int seat;
+  private int task = Threads.UNKNOWN_TASK;
 
   Ticket(Resource resource, Caller caller) {
     super(resource);
     this.caller = caller;
+    threadsFirstCall = caller.beginCall();
+    epoch = resource.owner().epoch();
     since = resource.roughlyNow();
   }
 
@@ -54,6 +61,8 @@ public final class Ticket extends PermitSet {
     super(resource);
     this.caller = caller;
     this.since = since;
+    threadsFirstCall = false;
+    epoch = resource.owner().epoch();
     takeOverBarePermit();
     seat = Roster.NO_SEAT;
     holder = caller;
@@ -77,7 +86,7 @@ public final class Ticket extends PermitSet {
         waited = since - arrived;
       }
       if (waited > 0 || resource.wantsCallSite(since)) {
-        site = new CallSite();
+        recordSite();
       }
       heldBy(caller);
       return waited;
@@ -218,7 +227,28 @@ public final class Ticket extends PermitSet {
    * library gets only what is left of that timeout. Can walk the stack, so ask only after a wait.
    */
   public boolean mayOutwait() {
-    return true;
+    return mayOutwait(new CallPath());
+  }
+
+  boolean mayOutwait(CallPath stack) {
+    return resource.policy().maxWaitNanos() != Policy.AUTO
+        || ThreadRole.isTaskThread(threadsFirstCall, stack);
+  }
+
+  /** Records where, and in which of its thread's tasks, the call is being made. */
+  void recordSite() {
+    site = new CallSite();
+    task = Threads.taskOf(Thread.currentThread());
+  }
+
+  /** Which of its pool's tasks the calling thread was running; see {@link Threads#taskOf}. */
+  public int task() {
+    return task;
+  }
+
+  /** Whether a library has been switched off since the call began, so its end may go unseen. */
+  public boolean isInDoubt() {
+    return epoch != resource.owner().epoch();
   }
 
   /** The application gave its connection back. */
@@ -325,7 +355,7 @@ public final class Ticket extends PermitSet {
 
   /** Accepts a proof. Returns false if the ticket has ended or escaped since it was set up. */
   public boolean markLeaked(Proof evidence) {
-    if (proof != evidence || !STATE.compareAndSet(this, OPEN, LEAKED)) {
+    if (proof != evidence || isInDoubt() || !STATE.compareAndSet(this, OPEN, LEAKED)) {
       return false;
     }
     proof = null;
@@ -376,7 +406,7 @@ public final class Ticket extends PermitSet {
   private boolean tryAdmit(Terms terms, boolean recordSite) {
     // A parked thread can record its site after the wait, which keeps a long line small.
     if (recordSite && resource.wantsCallSite(since)) {
-      site = new CallSite();
+      recordSite();
     }
     // In a flood or a long line, it is enough that the watch keeps the limit up to date.
     boolean flood = resource.isPastSampling();

@@ -5,13 +5,19 @@ import java.security.PrivilegedAction;
 
 /** A daemon thread that inherits nothing from the application thread that happened to start it. */
 public final class AgentThread extends Thread implements Thread.UncaughtExceptionHandler {
+  private static final String PREFIX = "sluice-";
   private static final int FIRST_JAVA_WITHOUT_ACCESS_CONTROL = 24;
+
+  /** The JVM prints a warning for each thread that it fails to start. */
+  private static final long REST_AFTER_FAILURE = Clock.SECOND;
+
+  private static volatile long restUntil;
 
   /** Touched only by this thread. */
   private boolean exempt;
 
   private AgentThread(String job, Runnable task) {
-    super(rootGroup(), task, "sluice-" + job, 0, false);
+    super(rootGroup(), task, PREFIX + job, 0, false);
     setDaemon(true);
     setContextClassLoader(AgentThread.class.getClassLoader());
     setUncaughtExceptionHandler(this);
@@ -38,6 +44,20 @@ public final class AgentThread extends Thread implements Thread.UncaughtExceptio
         });
   }
 
+  /** Starts a thread. Returns false if the process has none to spare, or had none a moment ago. */
+  public static boolean tryStart(String job, Runnable task) {
+    if (Clock.SYSTEM.now() < restUntil) {
+      return false;
+    }
+    try {
+      create(job, task).start();
+      return true;
+    } catch (RuntimeException | Error noThread) {
+      restUntil = Clock.SYSTEM.now() + REST_AFTER_FAILURE;
+      return false;
+    }
+  }
+
   /**
    * Declares that this thread's calls are Sluice's own, and pass no gate. Not every agent thread's
    * are: a dispatcher runs the application's callbacks.
@@ -50,6 +70,10 @@ public final class AgentThread extends Thread implements Thread.UncaughtExceptio
 
   public static boolean isCurrentExempt() {
     return currentThread() instanceof AgentThread thread && thread.exempt;
+  }
+
+  static boolean isCurrent(String job) {
+    return currentThread() instanceof AgentThread thread && thread.getName().equals(PREFIX + job);
   }
 
   private static ThreadGroup rootGroup() {

@@ -1,56 +1,85 @@
 package dev.sluice.support;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
 
-/** Work that must not run on an application thread. Threads start on demand and end when idle. */
+/**
+ * Work that must not run on an application thread.
+ *
+ * <p>Threads run out just when callers pile up, so each kind of work has one thread that starts
+ * early and stays. Further ones start on demand and end when idle.
+ */
 public final class Background {
-  private static final int IDLE_SECONDS = 10;
+  private static final long IDLE = 10 * Clock.SECOND;
   private static final int DISPATCHERS = Math.max(4, Runtime.getRuntime().availableProcessors());
+  private static final String SPARE = "spare";
 
-  private static final Dispatchers dispatchers =
-      new Dispatchers(DISPATCHERS, SECONDS.toNanos(IDLE_SECONDS));
-  private static final ThreadPoolExecutor workers =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          IDLE_SECONDS,
-          SECONDS,
-          new SynchronousQueue<>(),
-          task -> AgentThread.create("worker", task));
+  private static final Dispatchers dispatchers = new Dispatchers("dispatch", DISPATCHERS, IDLE);
+  private static final Dispatchers spare = new Dispatchers(SPARE, 1, IDLE);
+  private static final SynchronousQueue<Runnable> idleWorkers = new SynchronousQueue<>();
   private static final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, task -> AgentThread.create("timer", task));
 
   static {
-    timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
-    timer.allowCoreThreadTimeOut(true);
     timer.setRemoveOnCancelPolicy(true);
   }
 
   private Background() {}
+
+  /** Starts those of the threads that stay which are not running yet. */
+  public static void prepare() {
+    dispatchers.keepOne();
+    spare.keepOne();
+    timer.prestartCoreThread();
+  }
 
   /** Runs a short task soon. Never parks the caller. */
   public static void dispatch(Runnable task) {
     dispatchers.execute(task);
   }
 
-  /** Starts a dispatcher if tasks are waiting because none could be started for them. */
-  public static void revive() {
-    dispatchers.revive();
-  }
-
-  /** Runs a task that may hang, on a thread that nothing else is waiting for. */
+  /**
+   * Runs a task that may hang, on a thread that nothing else is waiting for. If none can start,
+   * such tasks take turns on a spare one.
+   */
   public static void isolate(Runnable task) {
-    workers.execute(task);
+    if (idleWorkers.offer(task) || AgentThread.tryStart("worker", new Worker(task))) {
+      return;
+    }
+    if (AgentThread.isCurrent(SPARE)) {
+      Faults.contain(task); // Its caller may be about to wait for it.
+    } else {
+      spare.execute(task);
+    }
   }
 
   /** Dispatches a short task later, unless the result is cancelled first. */
   public static Future<?> after(long nanos, Runnable task) {
     return timer.schedule(() -> dispatch(task), nanos, NANOSECONDS);
+  }
+
+  private static final class Worker implements Runnable {
+    private @Nullable Runnable task;
+
+    Worker(Runnable first) {
+      task = first;
+    }
+
+    @Override
+    public void run() {
+      try {
+        while (task != null) {
+          Faults.contain(task);
+          task = null; // An idle thread must not keep a call's objects alive.
+          task = idleWorkers.poll(IDLE, NANOSECONDS);
+        }
+      } catch (InterruptedException stray) {
+        // It was idle, and another starts when one is needed.
+      }
+    }
   }
 }

@@ -29,7 +29,12 @@ public final class Sweep<T> {
   @SuppressWarnings("FutureReturnValueIgnored")
   private void schedule() {
     if (!members.isEmpty() && scheduled.compareAndSet(false, true)) {
-      Background.after(PERIOD, this::run);
+      try {
+        Background.after(PERIOD, this::run);
+      } catch (RuntimeException | Error fault) {
+        scheduled.set(false); // The next member tries again.
+        throw fault;
+      }
     }
   }
 

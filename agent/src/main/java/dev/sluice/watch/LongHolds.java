@@ -12,7 +12,7 @@ import dev.sluice.support.Clock;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reports tickets that stay open past {@code leak.warn-after}, and their return. Touches none. */
+/** Reports tickets that stay open past {@code leak.warn-after}, and their return. */
 final class LongHolds {
   private static final int TOP_FRAMES = 4;
   private static final int APPLICATION_FRAMES = 4;
@@ -24,6 +24,9 @@ final class LongHolds {
   }
 
   void inspect(Resource resource, long now) {
+    if (resources.hasDoubts() && resource.gate().active() > 0) {
+      endDoubtful(resource, now);
+    }
     long warnAfter = resource.policy().warnAfterNanos();
     // An unpooled connection may well be meant to last, or belong to a pool unknown to Sluice.
     boolean mayLast = resource.kind() == Kind.JDBC && !resource.isPool() && !resource.isWanted();
@@ -42,6 +45,15 @@ final class LongHolds {
                 resource.name(),
                 ticket.site(),
                 () -> describe(ticket, now));
+      }
+    }
+  }
+
+  /** No hook may be left to end them, so their permits go back, with no alert and no recovery. */
+  private static void endDoubtful(Resource resource, long now) {
+    for (Ticket ticket : resource.holders()) {
+      if (ticket.isInDoubt() && now - ticket.since() > Clock.SECOND) {
+        ticket.close();
       }
     }
   }

@@ -39,5 +39,6 @@ final class Stall {
       stillSince = now;
       reported = false;
     }
+    resource.noteStillSince(stillSince);
   }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.watch;
 
 import dev.sluice.descriptors.Budget;
-import dev.sluice.resource.Admission;
+import dev.sluice.resource.Place;
 import dev.sluice.resource.Proof;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
@@ -11,6 +11,7 @@ import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
 import java.lang.ref.Reference;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -21,6 +22,7 @@ public final class Watch {
   private static final long IDLE_PERIOD_MILLIS = 100;
   private static final long SWEEP_PERIOD = 250 * Clock.MILLISECOND;
 
+  private static final long HEAP_PERIOD = 2 * Clock.SECOND;
   private static final int FEW_OWNERS = 4;
 
   /** A flood of leaks must not hold up the other inspections. */
@@ -37,9 +39,11 @@ public final class Watch {
   private final Map<Resource, Stall> stalls = new HashMap<>();
   private long inspectionDue;
   private long sweepDue;
+  private long heapDue;
 
   Watch(Resources resources, Executor executor, Runnable collect) {
     this.resources = resources;
+    heapDue = resources.clock().now() + HEAP_PERIOD;
     collector =
         new Collector(
             resources.clock(),
@@ -61,6 +65,7 @@ public final class Watch {
     Thread thread =
         AgentThread.create(
             "watch", () -> new Watch(resources, Background::isolate, System::gc).run());
+    resources.startThreads();
     thread.start();
     return thread;
   }
@@ -98,10 +103,10 @@ public final class Watch {
     inspectionDue = now + BUSY_PERIOD_MILLIS * Clock.MILLISECOND / 2;
     resources.noteTime(now);
     // What returns permits comes first, so that a fault in another inspection cannot stop it.
-    Admission.wakeStranded();
-    Background.revive();
+    Place.wakeStranded();
     leaks.inspect();
     trackStalls(now);
+    measureHeap(now);
     stalls.values().forEach(stall -> suspects.inspect(stall, now));
     deadlocks.inspect(stalls, now);
     // A process with only a few pools has no use for the budget, nor for the cost of counting.
@@ -128,9 +133,25 @@ public final class Watch {
     }
   }
 
+  /**
+   * The first reading loads a native library, which takes a descriptor. So it is not left until
+   * calls wait, nor taken while the application starts.
+   */
+  private void measureHeap(long now) {
+    if (!stalls.isEmpty() || now >= heapDue) {
+      heapDue = now + HEAP_PERIOD;
+      resources.heap().measure();
+    }
+  }
+
   private void trackStalls(long now) {
     Set<Resource> wanted = Set.copyOf(resources.contended().prune());
-    stalls.keySet().retainAll(wanted);
+    for (Resource resource : List.copyOf(stalls.keySet())) {
+      if (!wanted.contains(resource)) {
+        stalls.remove(resource);
+        resource.noteStillSince(Long.MAX_VALUE);
+      }
+    }
     for (Resource resource : wanted) {
       resource.retarget();
       stalls.computeIfAbsent(resource, absent -> new Stall(resource, now)).update(now);

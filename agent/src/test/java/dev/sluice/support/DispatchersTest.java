@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class DispatchersTest {
   @Test
   void noTaskIsLostWhileThreadsComeAndGo() throws Exception {
-    Dispatchers dispatchers = new Dispatchers(1, 1);
+    Dispatchers dispatchers = new Dispatchers("test", 1, 1);
     Semaphore done = new Semaphore(0);
     for (int i = 0; i < 500; i++) {
       dispatchers.execute(done::release);
@@ -21,7 +21,7 @@ class DispatchersTest {
 
   @Test
   void aStuckTaskHoldsUpOnlyItsOwnThread() throws Exception {
-    Dispatchers dispatchers = new Dispatchers(2, Clock.SECOND);
+    Dispatchers dispatchers = new Dispatchers("test", 2, Clock.SECOND);
     CompletableFuture<Void> stuck = new CompletableFuture<>();
     CountDownLatch other = new CountDownLatch(1);
     dispatchers.execute(stuck::join);
