@@ -10,6 +10,7 @@ import dev.sluice.report.status.LibraryStatus;
 import dev.sluice.resource.Resources;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
+import dev.sluice.support.Lazy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -25,43 +27,38 @@ final class Installation {
   private static final Object BOOT_LOADER = new Object();
 
   private final Library library;
+  private final Resources resources;
   private final Bridge bridge;
   private final Plan plan = new Plan();
-  private final IdentityHashMap<BiFunction<?, ?, ?>, Integer> hookNumbers = new IdentityHashMap<>();
 
   /** By class loader, then by the root package of the copy. */
-  private final IdentityTable<Map<String, Boolean>> fits = new IdentityTable<>();
+  private final IdentityTable<Map<String, Copy>> copies = new IdentityTable<>();
 
-  private volatile boolean guarded;
-  private volatile boolean silenced;
+  /** For the classes that are woven by their role, and belong to no known copy. */
+  private final Lazy<Copy> unnamed = new Lazy<>(Copy::new);
+
+  private final AtomicInteger guardedCopies = new AtomicInteger();
   private volatile @Nullable String whySkipped;
 
   Installation(Library library, Resources resources, Bridge bridge) {
     this.library = library;
+    this.resources = resources;
     this.bridge = bridge;
     library.plan(plan, resources);
-    for (Plan.Type type : plan.types()) {
-      for (Plan.Site site : type.sites()) {
-        number(site.before());
-        number(site.around());
-        number(site.after());
-      }
-    }
   }
 
   /** Returns null to leave the class as it is. */
   byte @Nullable [] weave(Module module, String root, String relativeName, byte[] original) {
+    Plan.Type type = plan.find(relativeName);
+    Copy copy = type == null ? null : copyOf(module, root);
+    if (type == null || copy == null || !copy.isOn()) {
+      return null;
+    }
     try {
-      Plan.Type type = plan.find(relativeName);
-      if (type == null || !fits(module, root)) {
-        return null;
-      }
-      return weaveAs(relativeName, original);
+      return copy.weave(type, original);
     } catch (Throwable fault) {
-      // Half a library is worse than none: permits could be taken and never returned.
-      hookNumbers.values().forEach(bridge::silence);
+      copy.switchOff();
       Faults.report(fault);
-      silenced = true;
       skip(root + relativeName + " could not be woven");
       return null;
     }
@@ -69,14 +66,15 @@ final class Installation {
 
   /** Applies the plan for a type to a class, whatever its name and with no check that it fits. */
   byte[] weaveAs(String typeName, byte[] original) {
-    guarded = true;
-    return Weaver.weave(original, Objects.requireNonNull(plan.find(typeName)).sites(), hookNumbers);
+    Copy copy = unnamed.get();
+    copy.switchOn();
+    return copy.weave(Objects.requireNonNull(plan.find(typeName)), original);
   }
 
   /** Two entries where one copy of the library fits and another does not. */
   List<LibraryStatus> statuses() {
     List<LibraryStatus> statuses = new ArrayList<>();
-    if (guarded && !silenced) {
+    if (guardedCopies.get() > 0) {
       statuses.add(new LibraryStatus(library.id(), LibraryStatus.State.GUARDED, null));
     }
     String why = whySkipped;
@@ -86,35 +84,52 @@ final class Installation {
     return statuses;
   }
 
-  private void number(@Nullable BiFunction<?, ?, ?> hook) {
-    if (hook != null && !hookNumbers.containsKey(hook)) {
-      hookNumbers.put(hook, bridge.add(hook));
-    }
-  }
-
   private void skip(String why) {
     whySkipped = why;
     Console.say("skipped " + library.id() + ": " + why);
   }
 
-  private boolean fits(Module module, String root) throws IOException {
+  private Copy copyOf(Module module, String root) {
     Object loader = Objects.requireNonNullElse(module.getClassLoader(), BOOT_LOADER);
-    Map<String, Boolean> known = fits.getOrMake(loader, ConcurrentHashMap::new);
-    Boolean verdict = known.get(root);
-    if (verdict != null) {
-      return verdict;
+    Map<String, Copy> known = copies.getOrMake(loader, ConcurrentHashMap::new);
+    Copy copy = known.get(root);
+    if (copy != null) {
+      return copy;
     }
     // Outside any lock, since the probe calls the application's class loader.
-    String missing = Probe.findMissing(plan, root, module);
-    boolean first = known.putIfAbsent(root, missing == null) == null;
-    if (missing == null) {
-      guarded = true;
-      plan.types().forEach(type -> Frames.addLibraryPackage(topPackage(root, type.name())));
-    } else if (first && root.equals(library.root())) {
-      // Under any other root, it is far more likely an unrelated class with a similar name.
-      skip("this version has no " + missing);
+    String misfit = whyItDoesNotFit(module, root);
+    synchronized (known) {
+      copy = known.get(root);
+      if (copy == null) {
+        copy = newCopy(root, misfit);
+        known.put(root, copy);
+      }
+      return copy;
     }
-    return missing == null;
+  }
+
+  private @Nullable String whyItDoesNotFit(Module module, String root) {
+    try {
+      String missing = Probe.findMissing(plan, root, module);
+      return missing == null ? null : "this version has no " + missing;
+    } catch (IOException | RuntimeException | LinkageError unreadable) {
+      // A stopped web application's loader throws. Nothing of this copy has been woven yet.
+      return "the class files of one copy could not be read ("
+          + unreadable.getClass().getName()
+          + ")";
+    }
+  }
+
+  private Copy newCopy(String root, @Nullable String misfit) {
+    Copy copy = new Copy();
+    if (misfit == null) {
+      copy.switchOn();
+      plan.types().forEach(type -> Frames.addLibraryPackage(topPackage(root, type.name())));
+    } else if (root.equals(library.root())) {
+      // Under any other root, it is far more likely an unrelated class with a similar name.
+      skip(misfit);
+    }
+    return copy;
   }
 
   /** A shaded copy may share its root with the application, so its own packages are used. */
@@ -122,5 +137,55 @@ final class Installation {
     boolean ownRoot = root.equals(library.root()) && root.indexOf('.') < root.length() - 1;
     int dot = relativeName.indexOf('.');
     return ownRoot ? root : root + (dot < 0 ? relativeName : relativeName.substring(0, dot + 1));
+  }
+
+  /**
+   * One copy of the library. It calls the shared hooks by numbers of its own, to be silenced alone.
+   */
+  private final class Copy {
+    private final IdentityHashMap<BiFunction<?, ?, ?>, Integer> numbers = new IdentityHashMap<>();
+    private volatile boolean on;
+
+    boolean isOn() {
+      return on;
+    }
+
+    synchronized void switchOn() {
+      if (!on) {
+        for (Plan.Type type : plan.types()) {
+          for (Plan.Site site : type.sites()) {
+            number(site.before());
+            number(site.around());
+            number(site.after());
+          }
+        }
+        on = true;
+        guardedCopies.incrementAndGet();
+      }
+    }
+
+    byte[] weave(Plan.Type type, byte[] original) {
+      return Weaver.weave(original, type.sites(), numbers);
+    }
+
+    /**
+     * Half a library is worse than none: permits could be taken and never returned. Open calls are
+     * doubted before their releases go unseen, and again for those that began meanwhile.
+     */
+    synchronized void switchOff() {
+      if (on) {
+        on = false;
+        guardedCopies.decrementAndGet();
+        resources.doubtCallsSoFar();
+        numbers.values().forEach(bridge::silence);
+        resources.doubtCallsSoFar();
+      }
+    }
+
+    private void number(@Nullable BiFunction<?, ?, ?> hook) {
+      if (hook != null && !numbers.containsKey(hook)) {
+        numbers.put(hook, bridge.add(hook));
+      }
+    }
   }
 }
