@@ -95,6 +95,10 @@ public final class Member {
       return types;
     }
 
+    boolean finds(Object target) {
+      return lineage(target.getClass()).stream().anyMatch(type -> declaredIn(type) != null);
+    }
+
     /** A class stands for itself, so that static members can be reached. */
     M of(Object target) {
       return get(target instanceof Class<?> type ? type : target.getClass());
@@ -135,6 +139,11 @@ public final class Member {
       } catch (IllegalAccessException e) {
         throw new IllegalStateException(e);
       }
+    }
+
+    /** Whether the object's class has this field. Slow where it has not. */
+    public boolean isIn(Object target) {
+      return finder.finds(target);
     }
 
     /** For a field that is never null. */

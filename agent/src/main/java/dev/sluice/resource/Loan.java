@@ -70,10 +70,13 @@ public abstract class Loan extends Proof {
     caller.addHolds(1);
   }
 
-  /** What is being done with the connection. */
-  public Activity activity() {
-    return Activity.UNKNOWN;
+  /** The borrower. */
+  public final Caller caller() {
+    return caller;
   }
+
+  /** What is being done with the connection. */
+  public abstract Activity activity();
 
   /** Claims the right to {@link #release}. False if the loan has a ticket, or has ended. */
   public final boolean tryEnd() {

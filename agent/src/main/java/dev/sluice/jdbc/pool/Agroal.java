@@ -50,8 +50,8 @@ public final class Agroal implements Library {
         .needs("connection", "enlisted", "dirtyAttributes", "setFlushOnly()V", "transactionEnd")
         .around((slot, arguments) -> guard.discarding(slot), "closeConnection");
 
-    Hook.After escaping = Parts.escaping(hooks::ticketOf);
-    Hook.After accounting = Parts.accounting(hooks::ticketOf);
+    Hook.After escaping = Parts.escaping(hooks::slotOf);
+    Hook.After accounting = Parts.accounting(hooks::slotOf);
     plan.type(HANDLE)
         .needs("handler", "trackedStatements")
         // Their last steps no longer need the handle, which could then die with its ticket open.
@@ -62,5 +62,12 @@ public final class Agroal implements Library {
     for (String wrapper : List.of(HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS)) {
       plan.type(wrapper).after(escaping, "?unwrap").after(accounting, Parts.SOURCES);
     }
+
+    Uses uses = new Uses(hooks::slotOf);
+    uses.planHandle(plan.type(HANDLE));
+    for (String statement : List.of(STATEMENT, PREPARED, CALLABLE)) {
+      uses.planStatement(plan.type(statement));
+    }
+    uses.planResults(plan.type(RESULTS));
   }
 }

@@ -16,12 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** Agroal: what the hooks do. A slot is a {@code ConnectionHandler}. */
 final class AgroalHooks implements PoolGuard.Traits {
   private static final Member.Field SETTINGS = Member.field("configuration");
+  private static final Member.Field FACTORY = Member.field("connectionFactory");
+  private static final Member.Field SOURCE = Member.field("dataSource");
+  private static final Member.Field XA_SOURCE = Member.field("xaDataSource");
   private static final Member.Field SLOT = Member.field("handler");
   private static final Member.Field TRACKED = Member.field("trackedStatements");
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field STATEMENT = Member.field("statement");
   private static final Member.Field ENLISTED = Member.field("enlisted");
   private static final Member.Field TO_RESET = Member.field("dirtyAttributes");
+  private static final Member.Method URL = Member.method("jdbcUrl", 0);
   private static final Member.Method SIZE = Member.method("maxSize", 0);
   private static final Member.Method TIMEOUT = Member.method("acquisitionTimeout", 0);
   private static final Member.Method SHARED = Member.method("handlerFromTransaction", 0);
@@ -52,16 +56,25 @@ final class AgroalHooks implements PoolGuard.Traits {
         timeout.isZero() ? Patience.ENDLESS : Patience.ofMillis(Math.max(1, timeout.toMillis())));
   }
 
-  @Nullable Ticket ticketOf(Object wrapper) {
+  @Nullable Slot slotOf(Object wrapper) {
     if (wrapper instanceof Connection) {
-      return guard.ticket(SLOT.get(wrapper));
+      return guard.findSlot(SLOT.find(wrapper));
     }
-    return ticketOf((wrapper instanceof Statement ? CONNECTION : STATEMENT).get(wrapper));
+    Object next = (wrapper instanceof Statement ? CONNECTION : STATEMENT).find(wrapper);
+    return next == null ? null : slotOf(next);
   }
 
   @Override
   public String name(Object pool) {
     return "agroal";
+  }
+
+  @Override
+  public @Nullable String url(Object pool) throws Exception {
+    Object factory = FACTORY.get(pool);
+    Object source = SOURCE.find(factory);
+    String url = Urls.of(source != null ? source : XA_SOURCE.find(factory));
+    return url != null ? url : Urls.of(URL.call(SETTINGS.get(factory)));
   }
 
   @Override

@@ -11,6 +11,13 @@ public final class C3p0 implements Library {
   private static final String POOL = "c3p0.impl.C3P0PooledConnectionPool";
   private static final String MANAGER = "c3p0.impl.C3P0PooledConnectionPoolManager";
   private static final String STORE = "resourcepool.BasicResourcePool";
+  private static final String HANDLE = "c3p0.impl.AbstractNewProxyConnection";
+  private static final String OLD_HANDLE = "c3p0.impl.NewProxyConnection";
+  private static final String STATEMENT = "c3p0.impl.NewProxyStatement";
+  private static final String PREPARED = "c3p0.impl.NewProxyPreparedStatement";
+  private static final String CALLABLE = "c3p0.impl.NewProxyCallableStatement";
+  private static final String RESULTS = "c3p0.impl.NewProxyResultSet";
+  private static final String SLOT_FIELD = "parentPooledConnection";
 
   @Override
   public String id() {
@@ -24,7 +31,8 @@ public final class C3p0 implements Library {
 
   @Override
   public List<String> classes() {
-    return List.of(POOL, MANAGER, STORE);
+    return List.of(
+        POOL, MANAGER, STORE, HANDLE, OLD_HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
   }
 
   @Override
@@ -37,7 +45,7 @@ public final class C3p0 implements Library {
         .around(guard::closing, "close(Z)V")
         .around(guard::countWaiting, "getNumThreadsAwaitingCheckout");
     plan.type(MANAGER)
-        .needs("parentDataSourceName", "parentDataSourceIdentityToken")
+        .needs("cpds", "parentDataSourceName", "parentDataSourceIdentityToken")
         .after(hooks::created, "createPooledConnectionPool");
     plan.type(STORE)
         .needs("max", "broken")
@@ -49,5 +57,14 @@ public final class C3p0 implements Library {
             "removeResource(*Z)V",
             "excludeResource",
             "asyncFireResourceCheckedIn");
+
+    Uses uses = new Uses(hooks::slotOf);
+    for (String handle : List.of(HANDLE, OLD_HANDLE)) {
+      uses.planHandle(plan.optionalType(handle).needs(SLOT_FIELD));
+    }
+    for (String statement : List.of(STATEMENT, PREPARED, CALLABLE)) {
+      uses.planStatement(plan.type(statement).needs(SLOT_FIELD));
+    }
+    uses.planResults(plan.type(RESULTS).needs(SLOT_FIELD));
   }
 }

@@ -10,7 +10,6 @@ import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
 import dev.sluice.support.IdentityTable;
 import java.sql.SQLException;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +21,16 @@ final class C3p0Hooks implements PoolGuard.Traits {
   private static final Member.Field TIMEOUT = Member.field("checkoutTimeout");
   private static final Member.Field SIZE = Member.field("max");
   private static final Member.Field CLOSED = Member.field("broken");
+  private static final Member.Field SLOT = Member.field("parentPooledConnection");
+  private static final Member.Field SOURCE = Member.field("cpds");
   private static final Member.Field NAME = Member.field("parentDataSourceName");
   private static final Member.Field TOKEN = Member.field("parentDataSourceIdentityToken");
 
-  private final IdentityTable<String> names = new IdentityTable<>();
+  private static final String UNNAMED = "c3p0";
+
+  private record Identity(String name, @Nullable String url) {}
+
+  private final IdentityTable<Identity> identities = new IdentityTable<>();
 
   final PoolGuard guard;
 
@@ -67,14 +72,27 @@ final class C3p0Hooks implements PoolGuard.Traits {
 
   /** A pool does not know its name. The default one is a token that differs from run to run. */
   void created(Object manager, @Nullable Object pool) {
-    if (NAME.find(manager) instanceof String name && !name.equals(TOKEN.find(manager))) {
-      names.put(requireNonNull(pool), name);
-    }
+    String name =
+        NAME.find(manager) instanceof String own && !own.equals(TOKEN.find(manager))
+            ? own
+            : UNNAMED;
+    identities.put(requireNonNull(pool), new Identity(name, Urls.of(SOURCE.find(manager))));
+  }
+
+  @Nullable Slot slotOf(Object wrapper) {
+    return guard.findSlot(SLOT.find(wrapper));
   }
 
   @Override
   public String name(Object pool) {
-    return Objects.requireNonNullElse(names.get(pool), "c3p0");
+    Identity identity = identities.get(pool);
+    return identity == null ? UNNAMED : identity.name;
+  }
+
+  @Override
+  public @Nullable String url(Object pool) {
+    Identity identity = identities.get(pool);
+    return identity == null ? null : identity.url;
   }
 
   @Override

@@ -67,8 +67,8 @@ public final class Dbcp2 implements Library {
         .around(OwnConnect.HOOK, "makeObject")
         .around(hooks::takeBack, "passivateObject", "destroyObject");
 
-    Hook.After escaping = Parts.escaping(hooks::ticketOf);
-    Hook.After accounting = Parts.accounting(hooks::ticketOf);
+    Hook.After escaping = Parts.escaping(hooks::slotOf);
+    Hook.After accounting = Parts.accounting(hooks::slotOf);
     for (String wrapper : List.of(HANDLE, STATEMENT, RESULTS, METADATA)) {
       plan.type(wrapper)
           .needs("connection")
@@ -82,6 +82,13 @@ public final class Dbcp2 implements Library {
     for (String wrapper : List.of(HANDLE, PREPARED, CALLABLE, RESULTS)) {
       plan.type(wrapper).after(accounting, Parts.SOURCES);
     }
+
+    Uses uses = new Uses(hooks::slotOf);
+    uses.planHandle(plan.type(HANDLE));
+    for (String statement : List.of(STATEMENT, PREPARED, CALLABLE)) {
+      uses.planStatement(plan.type(statement));
+    }
+    uses.planResults(plan.type(RESULTS));
 
     plan.optionalType(MANAGED_HANDLE)
         .needs("pool", "transactionRegistry", "transactionContext", "isSharedConnection")

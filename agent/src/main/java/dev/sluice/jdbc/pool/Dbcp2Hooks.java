@@ -11,9 +11,12 @@ import dev.sluice.resource.Ticket;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.sql.CommonDataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,18 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
   private static final Member.Method IS_ACTIVE = Member.method("isActive", 0);
   private static final Member.Method SHARED = Member.method("getSharedConnection", 0);
 
+  /** Leads from the pool through its factories to a URL or a data source, in every version. */
+  private static final List<Member.Field> TOWARDS_DATABASE =
+      Stream.of(
+              "factory",
+              "connectionFactory",
+              "connectionString",
+              "connectionUri",
+              "dataSource",
+              "xaDataSource")
+          .map(Member::field)
+          .toList();
+
   /** A container puts the data source's JNDI name here. */
   private static final Pattern NAME_IN_JMX = Pattern.compile("[:,]name=\"?([^\",]+)");
 
@@ -67,7 +82,8 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
     return (nothing, thrown) -> {
       boolean lent = thrown == null && !(Boolean) SHARES.get(handle);
       borrow.exit(lent ? handle : null, thrown);
-      Ticket ticket = lent && TRANSACTION.find(handle) != null ? ticketOf(handle) : null;
+      Ticket ticket =
+          lent && TRANSACTION.find(handle) != null ? guard.ticket(CONNECTION.get(handle)) : null;
       if (ticket != null) {
         ticket.escape();
       }
@@ -106,19 +122,37 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
   }
 
   /** The slot has a second layer of the same wrappers beneath the handle's; those lead to none. */
-  @Nullable Ticket ticketOf(Object wrapper) {
+  @Nullable Slot slotOf(Object wrapper) {
     Object statement = wrapper instanceof ResultSet ? STATEMENT.find(wrapper) : null;
     Object next = statement != null ? statement : CONNECTION.find(wrapper);
     if (next == null) {
       return null;
     }
-    return wrapper instanceof Connection ? guard.ticket(next) : ticketOf(next);
+    return wrapper instanceof Connection ? guard.findSlot(next) : slotOf(next);
   }
 
   @Override
   public String name(Object pool) throws Exception {
     Matcher name = NAME_IN_JMX.matcher(String.valueOf(JMX_NAME.call(pool)));
     return name.find() ? name.group(1) : "dbcp2";
+  }
+
+  @Override
+  public @Nullable String url(Object pool) {
+    Object link = pool;
+    for (int depth = 0; link != null && depth < TOWARDS_DATABASE.size(); depth++) {
+      if (link instanceof String || link instanceof CommonDataSource) {
+        return Urls.of(link);
+      }
+      Object from = link;
+      link =
+          TOWARDS_DATABASE.stream()
+              .filter(field -> field.isIn(from))
+              .findFirst()
+              .map(field -> field.find(from))
+              .orElse(null);
+    }
+    return null;
   }
 
   @Override

@@ -49,8 +49,8 @@ public final class Druid implements Library {
         .needs("name", "maxActive", "maxWaitThreadCount")
         .around(OwnConnect.HOOK, "createPhysicalConnection");
 
-    Hook.After escaping = Parts.escaping(hooks::ticketOf);
-    Hook.After accounting = Parts.accounting(hooks::ticketOf);
+    Hook.After escaping = Parts.escaping(hooks::slotOf);
+    Hook.After accounting = Parts.accounting(hooks::slotOf);
     plan.type(WRAPPER).after(escaping, "unwrap");
     plan.type(HANDLE).needs("conn", "traceEnable").after(escaping, "getConnection", "getMetaData");
     plan.type(STATEMENT).needs("conn").after(escaping, "getStatement");
@@ -60,5 +60,12 @@ public final class Druid implements Library {
     for (String wrapper : List.of(HANDLE, PREPARED, CALLABLE, RESULTS)) {
       plan.type(wrapper).after(accounting, Parts.SOURCES);
     }
+
+    Uses uses = new Uses(hooks::slotOf);
+    uses.planHandle(plan.type(HANDLE));
+    for (String statement : List.of(STATEMENT, PREPARED, CALLABLE)) {
+      uses.planStatement(plan.type(statement));
+    }
+    uses.planResults(plan.type(RESULTS));
   }
 }

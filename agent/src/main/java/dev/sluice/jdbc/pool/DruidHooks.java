@@ -23,6 +23,7 @@ final class DruidHooks implements PoolGuard.Traits {
   private static final Member.Field CLOSED = Member.field("closed");
   private static final Member.Field ENABLED = Member.field("enable");
   private static final Member.Field NAME = Member.field("name");
+  private static final Member.Field URL = Member.field("jdbcUrl");
   private static final Member.Field SIZE = Member.field("maxActive");
   private static final Member.Field MOST_WAITING = Member.field("maxWaitThreadCount");
   private static final Member.Field CONNECTION = Member.field("conn");
@@ -74,9 +75,9 @@ final class DruidHooks implements PoolGuard.Traits {
     return Boolean.TRUE.equals(arguments[0]) ? null : guard.closing(pool, arguments);
   }
 
-  @Nullable Ticket ticketOf(Object wrapper) {
+  @Nullable Slot slotOf(Object wrapper) {
     if (wrapper instanceof ResultSet) {
-      return ticketOf(STATEMENT.get(wrapper));
+      return slotOf(STATEMENT.get(wrapper));
     }
     // An application may use the wrappers' base class for something else.
     Object next =
@@ -86,12 +87,17 @@ final class DruidHooks implements PoolGuard.Traits {
     if (next == null) {
       return null;
     }
-    return wrapper instanceof Connection ? guard.ticket(next) : ticketOf(next);
+    return wrapper instanceof Connection ? guard.findSlot(next) : slotOf(next);
   }
 
   @Override
   public String name(Object pool) {
     return NAME.find(pool) instanceof String name ? name : "druid";
+  }
+
+  @Override
+  public @Nullable String url(Object pool) {
+    return Urls.of(URL.find(pool));
   }
 
   @Override

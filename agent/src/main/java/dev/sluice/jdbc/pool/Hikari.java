@@ -18,6 +18,7 @@ public final class Hikari implements Library {
 
   // HikariCP generates these at build time; they hold the methods that only delegate.
   private static final String WHOLE_HANDLE = "pool.HikariProxyConnection";
+  private static final String WHOLE_STATEMENT = "pool.HikariProxyStatement";
   private static final String WHOLE_PREPARED = "pool.HikariProxyPreparedStatement";
   private static final String WHOLE_CALLABLE = "pool.HikariProxyCallableStatement";
   private static final String WHOLE_RESULTS = "pool.HikariProxyResultSet";
@@ -43,6 +44,7 @@ public final class Hikari implements Library {
         RESULTS,
         METADATA,
         WHOLE_HANDLE,
+        WHOLE_STATEMENT,
         WHOLE_PREPARED,
         WHOLE_CALLABLE,
         WHOLE_RESULTS);
@@ -69,15 +71,20 @@ public final class Hikari implements Library {
         .needs("poolEntry")
         // Its last step no longer needs the handle, which could then die with its ticket open.
         .keepAlive("close")
-        .after(Parts.escaping(hooks::ticketOfHandle), "unwrap");
+        .after(Parts.escaping(hooks::slotOfHandle), "unwrap");
     for (String wrapper : List.of(STATEMENT, RESULTS, METADATA)) {
-      plan.type(wrapper)
-          .needs("connection")
-          .after(Parts.escaping(hooks::ticketOfWrapper), "unwrap");
+      plan.type(wrapper).needs("connection").after(Parts.escaping(hooks::slotOfWrapper), "unwrap");
     }
-    plan.type(WHOLE_HANDLE).after(Parts.accounting(hooks::ticketOfHandle), Parts.SOURCES);
+    plan.type(WHOLE_HANDLE).after(Parts.accounting(hooks::slotOfHandle), Parts.SOURCES);
     for (String wrapper : List.of(WHOLE_PREPARED, WHOLE_CALLABLE, WHOLE_RESULTS)) {
-      plan.type(wrapper).after(Parts.accounting(hooks::ticketOfWrapper), Parts.SOURCES);
+      plan.type(wrapper).after(Parts.accounting(hooks::slotOfWrapper), Parts.SOURCES);
     }
+
+    new Uses(hooks::slotOfHandle).planHandle(plan.type(WHOLE_HANDLE));
+    Uses uses = new Uses(hooks::slotOfWrapper);
+    for (String statement : List.of(WHOLE_STATEMENT, WHOLE_PREPARED, WHOLE_CALLABLE)) {
+      uses.planStatement(plan.type(statement));
+    }
+    uses.planResults(plan.type(WHOLE_RESULTS));
   }
 }

@@ -23,12 +23,13 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
 
   private static final Member.Field STATE = Member.field("poolState");
   private static final Member.Field CONFIG = Member.field("config");
+  private static final Member.Field SOURCE = Member.field("dataSource");
   private static final Member.Field TRACKER = Member.field("metricsTracker");
   private static final Member.Field ENTRY = Member.field("poolEntry");
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field STATEMENTS = Member.field("openStatements");
   private static final Member.Method NAME = Member.method("getPoolName", 0);
-  private static final Member.Method URL = Member.method("getJdbcUrl", 0);
+  private static final Member.Field URL = Member.field("jdbcUrl");
   private static final Member.Method SIZE = Member.method("getMaximumPoolSize", 0);
   private static final Member.Method LAST_FAILURE = Member.method("getLastConnectionFailure", 0);
   private static final Member.Method RECORD_TIMEOUT = Member.method("recordConnectionTimeout", 0);
@@ -68,8 +69,10 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   }
 
   @Override
-  public @Nullable String url(Object pool) throws Exception {
-    return (String) URL.call(CONFIG.get(pool));
+  public @Nullable String url(Object pool) {
+    Object source = SOURCE.get(pool);
+    // A data source of the application's choosing overrides jdbcUrl.
+    return Urls.of(Kin.ancestor(source, "DriverDataSource") != null ? URL.find(source) : source);
   }
 
   @Override
@@ -109,12 +112,12 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
     return new Eviction(entry);
   }
 
-  @Nullable Ticket ticketOfHandle(Object handle) {
-    return guard.ticket(slotOf(handle));
+  @Nullable Slot slotOfHandle(Object handle) {
+    return guard.findSlot(ENTRY.find(handle));
   }
 
-  @Nullable Ticket ticketOfWrapper(Object wrapper) {
-    return ticketOfHandle(CONNECTION.get(wrapper));
+  @Nullable Slot slotOfWrapper(Object wrapper) {
+    return slotOfHandle(CONNECTION.get(wrapper));
   }
 
   /** Recycling would hand the open transaction to the next borrower, so the slot is destroyed. */

@@ -1,6 +1,7 @@
 package dev.sluice.jdbc.pool;
 
 import dev.sluice.library.Hook;
+import dev.sluice.resource.Activity;
 import dev.sluice.resource.Loan;
 import dev.sluice.resource.Recovery;
 import dev.sluice.resource.Resource;
@@ -60,7 +61,8 @@ final class Lender implements Hook.Exit {
   private Stock stockOf(Slot slot, Object own) {
     Stock stock = slot.stock;
     if (stock == null || stock.lender != this) {
-      stock = new Stock(this, new WeakReference<>(own), own.getClass().getPackageName());
+      stock =
+          new Stock(this, new WeakReference<>(own), slot.activity, own.getClass().getPackageName());
       slots.put(own, slot);
       slot.stock = stock;
     }
@@ -77,7 +79,8 @@ final class Lender implements Hook.Exit {
   }
 
   /** The slot is held weakly, since its last loan outlives the borrow. */
-  record Stock(Lender lender, WeakReference<Object> slot, String libraryPackage) {}
+  record Stock(
+      Lender lender, WeakReference<Object> slot, Activity activity, String libraryPackage) {}
 
   /** It is also the exit of the method that gives it back, to save an object. */
   static final class SlotLoan extends Loan implements Hook.Exit {
@@ -98,6 +101,11 @@ final class Lender implements Hook.Exit {
     public Recovery recovery() {
       Object slot = stock.slot.get();
       return slot == null ? Recovery.NONE : stock.lender.traits.recovery(slot);
+    }
+
+    @Override
+    public Activity activity() {
+      return stock.activity;
     }
 
     @Override

@@ -72,10 +72,10 @@ final class Parts {
   private Parts() {}
 
   /** For a wrapper's methods whose result may be a part, and is never a wrapper itself. */
-  static Hook.After accounting(Function<Object, @Nullable Ticket> ticketOf) {
+  static Hook.After accounting(Function<Object, @Nullable Slot> slotOf) {
     return (wrapper, result) -> {
       Nature nature = result == null ? Nature.VALUE : NATURES.get(result.getClass());
-      Ticket ticket = nature == Nature.VALUE ? null : ticketOf.apply(wrapper);
+      Ticket ticket = nature == Nature.VALUE ? null : ticketOf(slotOf.apply(wrapper));
       if (ticket != null && nature == Nature.ESCAPING) {
         ticket.escape();
       } else if (ticket != null) {
@@ -86,12 +86,16 @@ final class Parts {
 
   /** For a wrapper's methods that give out what it wraps, such as {@code unwrap}. */
   @SuppressWarnings("ReferenceEquality")
-  static Hook.After escaping(Function<Object, @Nullable Ticket> ticketOf) {
+  static Hook.After escaping(Function<Object, @Nullable Slot> slotOf) {
     return (wrapper, result) -> {
-      Ticket ticket = result == null || result == wrapper ? null : ticketOf.apply(wrapper);
+      Ticket ticket = result == null || result == wrapper ? null : ticketOf(slotOf.apply(wrapper));
       if (ticket != null) {
         ticket.escape();
       }
     };
+  }
+
+  private static @Nullable Ticket ticketOf(@Nullable Slot slot) {
+    return slot == null ? null : slot.ticket();
   }
 }

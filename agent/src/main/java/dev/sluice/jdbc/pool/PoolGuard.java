@@ -2,6 +2,7 @@ package dev.sluice.jdbc.pool;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Refusal;
 import dev.sluice.jdbc.Interruptions;
@@ -20,6 +21,7 @@ import dev.sluice.support.StableTable;
 import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,9 @@ final class PoolGuard {
   /** After its wait here, a borrower may still have to wait for the pool to open a connection. */
   private static final long LEAST_POOL_WAIT_MILLIS = 1000;
 
+  /** Borrowers that found their pool full and have not yet left its line, over all pools. */
+  private static final AtomicInteger waitingAnywhere = new AtomicInteger();
+
   private final Resources resources;
   private final Traits traits;
   private final StableTable<Pool> pools = new StableTable<>();
@@ -65,6 +70,10 @@ final class PoolGuard {
   PoolGuard(Resources resources, Traits traits) {
     this.resources = resources;
     this.traits = traits;
+  }
+
+  static boolean isAnyBorrowerWaiting() {
+    return waitingAnywhere.get() > 0;
   }
 
   /** A shortcut for {@link #borrow}: returns the exit if the borrow can be a {@link Loan}. */
@@ -86,6 +95,10 @@ final class PoolGuard {
     }
     Resource resource = resourceOf(pool);
     Ticket ticket = (resource != null ? resource : register(pool)).ticket(caller);
+    boolean full = isFull(ticket.resource());
+    if (full) {
+      waitingAnywhere.getAndIncrement();
+    }
     try {
       return new Borrow(pool, ticket, ticket.admit(Terms.of(patience)));
     } catch (Rejection rejection) {
@@ -95,6 +108,10 @@ final class PoolGuard {
               : traits.rejected(pool, rejection));
     } catch (InterruptedException e) {
       throw Interruptions.raise(ticket, e);
+    } finally {
+      if (full) {
+        waitingAnywhere.getAndDecrement();
+      }
     }
   }
 
@@ -104,6 +121,11 @@ final class PoolGuard {
 
   Slot slot(Object slot) {
     return slots.getOrMake(slot, Slot::new);
+  }
+
+  /** None for a slot that has never been lent with a permit. */
+  @Nullable Slot findSlot(@Nullable Object slot) {
+    return slot == null ? null : slots.get(slot);
   }
 
   /** The ticket of a slot that is out. */
@@ -178,7 +200,12 @@ final class PoolGuard {
   /** Whether a borrow would now wait here, and so miss what the pool does for a newcomer. */
   boolean isFull(Object pool) {
     Resource resource = resourceOf(pool);
-    return resource != null && resource.gate().active() >= resource.gate().limit();
+    return resource != null && isFull(resource);
+  }
+
+  private static boolean isFull(Resource resource) {
+    Gate gate = resource.gate();
+    return gate.active() >= gate.limit() || gate.waiting() > 0;
   }
 
   private Hook.@Nullable Exit detach(Object slot, boolean givenBack) {
@@ -194,7 +221,7 @@ final class PoolGuard {
   private Resource register(Object pool) throws Exception {
     WeakReference<Object> weak = new WeakReference<>(pool);
     String name = PoolIdentity.label(traits.name(pool));
-    String database = PoolIdentity.database(traits.url(pool));
+    String database = PoolIdentity.database(urlOf(pool));
     resources.owners().addInUse(pool, "connection pool");
     IntSupplier size =
         () -> {
@@ -202,6 +229,14 @@ final class PoolGuard {
           return live == null ? Resource.GONE : traits.size(live);
         };
     return pools.getOrMake(pool, () -> poolOf(resources.addPool(name, database, size))).resource;
+  }
+
+  private @Nullable String urlOf(Object pool) {
+    try {
+      return traits.url(pool);
+    } catch (Exception | LinkageError unfamiliar) {
+      return null; // The pool is guarded all the same.
+    }
   }
 
   private Pool poolOf(Resource resource) {

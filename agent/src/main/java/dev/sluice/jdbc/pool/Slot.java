@@ -1,6 +1,7 @@
 package dev.sluice.jdbc.pool;
 
 import dev.sluice.library.Hook;
+import dev.sluice.resource.BorrowActivity;
 import dev.sluice.resource.Ticket;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +20,33 @@ final class Slot {
   /** What the slot's loans share, from the first on. Only its borrower reads or writes this. */
   Lender.@Nullable Stock stock;
 
+  final BorrowActivity activity = new BorrowActivity();
+  private final Hook.Exit statementEnded =
+      (result, thrown) -> {
+        activity.statementEnded();
+        return result;
+      };
+
   /** Only the borrower may call this. */
-  void lend(Object ticketOrLoan) {
+  void lend(Ticket ticket) {
+    activity.lentTo(ticket.caller());
+    ticket.followWith(activity);
+    claimFor(ticket);
+  }
+
+  /** Only the borrower may call this. */
+  void lend(Lender.SlotLoan loan) {
+    activity.lentTo(loan.caller());
+    claimFor(loan);
+  }
+
+  /** Returns the exit for the method that runs the statement. */
+  Hook.Exit beginStatement() {
+    activity.statementBegan();
+    return statementEnded;
+  }
+
+  private void claimFor(Object ticketOrLoan) {
     Object earlier = claim.get();
     claim.setRelease(ticketOrLoan);
     // If the earlier one is still open, the pool took the slot back in a way that no hook saw.

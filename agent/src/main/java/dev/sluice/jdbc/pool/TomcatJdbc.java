@@ -1,7 +1,6 @@
 package dev.sluice.jdbc.pool;
 
 import dev.sluice.jdbc.OwnConnect;
-import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
 import dev.sluice.resource.Resources;
@@ -45,11 +44,13 @@ public final class TomcatJdbc implements Library {
     plan.type(SLOT)
         .needs("connection", "xaConnection", "setDiscarded")
         .around(OwnConnect.HOOK, "connect");
-    plan.type(CHAIN_END).needs("connection").after(Parts.escaping(hooks::ticketOf), "unwrap");
+    plan.type(CHAIN_END)
+        .needs("connection")
+        .around(hooks::handleCall, "invoke")
+        .after(Parts.escaping(hooks::slotOf), "unwrap");
     // These hooks also keep the facade alive for the length of every call.
-    plan.type(HANDLE).after(TomcatJdbcHooks.accounting(hooks::ticketOf), "invoke");
-    Hook.After accounting = TomcatJdbcHooks.accounting(hooks::ticketOfInner);
-    plan.type(STATEMENT).needs("this$0").after(accounting, "invoke");
-    plan.optionalType(RESULTS).needs("this$0").after(accounting, "invoke");
+    plan.type(HANDLE).after(TomcatJdbcHooks.accounting(hooks::slotOf), "invoke");
+    plan.type(STATEMENT).needs("this$0").around(hooks::statementCall, "invoke");
+    plan.optionalType(RESULTS).needs("this$0").after(hooks::resultsCalled, "invoke");
   }
 }

@@ -8,6 +8,7 @@ import dev.sluice.library.Member;
 import dev.sluice.resource.Rejection;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,6 +28,8 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   private static final Member.Field XA_CONNECTION = Member.field("xaConnection");
   private static final Member.Field OUTER = Member.field("this$0");
   private static final Member.Method NAME = Member.method("getName", 0);
+  private static final Member.Method URL = Member.method("getUrl", 0);
+  private static final Member.Method SOURCE = Member.method("getDataSource", 0);
   private static final Member.Method SIZE = Member.method("getMaxActive", 0);
   private static final Member.Method TIMEOUT = Member.method("getMaxWait", 0);
   private static final Member.Field NEXT = Member.field("next");
@@ -46,6 +49,10 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
         }
       };
 
+  private final Uses handles = new Uses(this::slotOf);
+  private final Uses statements = new Uses(this::slotOfInner);
+  private final Hook.After innerParts = accounting(this::slotOfInner);
+
   final PoolGuard guard;
 
   TomcatJdbcHooks(Resources resources) {
@@ -59,8 +66,8 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   }
 
   /** Every call ends in one method, so the facade's own proxies must be told from parts. */
-  static Hook.After accounting(Function<Object, @Nullable Ticket> ticketOf) {
-    Hook.After parts = Parts.accounting(ticketOf);
+  static Hook.After accounting(Function<Object, @Nullable Slot> slotOf) {
+    Hook.After parts = Parts.accounting(slotOf);
     return (handler, result) -> {
       if (!(result instanceof Proxy && isOfFacade(Proxy.getInvocationHandler(result)))) {
         parts.after(handler, result);
@@ -68,14 +75,40 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
     };
   }
 
-  @Nullable Ticket ticketOf(Object interceptor) {
-    Object last = lastLink(interceptor);
-    Object slot = last == null ? null : CONNECTION.find(last);
-    return slot == null ? null : guard.ticket(slot);
+  /** Any call on a statement, with the arguments of an invocation handler. */
+  Hook.Exit statementCall(Object handler, @Nullable Object[] arguments) {
+    boolean executes = ((Method) requireNonNull(arguments[1])).getName().startsWith("execute");
+    Hook.Exit ended = executes ? statements.begin(handler) : null;
+    return (result, thrown) -> {
+      if (ended != null) {
+        ended.exit(result, thrown);
+      }
+      innerParts.after(handler, result);
+      return result;
+    };
   }
 
-  @Nullable Ticket ticketOfInner(Object handler) {
-    return ticketOf(OUTER.get(handler));
+  void resultsCalled(Object handler, @Nullable Object result) throws Exception {
+    innerParts.after(handler, result);
+    statements.readRow(handler);
+  }
+
+  /** Any call on a handle, as it reaches the end of the chain. */
+  Hook.@Nullable Exit handleCall(Object lastLink, @Nullable Object[] arguments) {
+    return switch (((Method) requireNonNull(arguments[1])).getName()) {
+      case "commit", "rollback", "createStatement", "prepareStatement", "prepareCall" ->
+          handles.begin(lastLink);
+      default -> null;
+    };
+  }
+
+  @Nullable Slot slotOf(Object interceptor) {
+    Object last = lastLink(interceptor);
+    return last == null ? null : guard.findSlot(CONNECTION.find(last));
+  }
+
+  private @Nullable Slot slotOfInner(Object handler) {
+    return slotOf(OUTER.get(handler));
   }
 
   @Override
@@ -83,6 +116,13 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
     return NAME.call(SETTINGS.get(pool)) instanceof String name && !name.startsWith(UNNAMED)
         ? name
         : "tomcat-jdbc";
+  }
+
+  @Override
+  public @Nullable String url(Object pool) throws Exception {
+    Object settings = SETTINGS.get(pool);
+    Object source = SOURCE.call(settings);
+    return Urls.of(source != null ? source : URL.call(settings));
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Refusal;
 import dev.sluice.library.Hook;
+import dev.sluice.resource.Activity;
 import dev.sluice.resource.Caller;
 import dev.sluice.resource.Proof;
 import dev.sluice.resource.Recovery;
@@ -97,6 +98,39 @@ class LoansTest implements PoolGuard.Traits, Lender.Traits, Timings {
     assertThat(resource.gate().active()).isOne();
     giveBack();
     assertThat(ticket.close()).isFalse();
+  }
+
+  @Test
+  void activityIsFollowedWithoutATicket() throws Exception {
+    borrow();
+    Uses uses = new Uses(wrapper -> guard.findSlot(handle.slot));
+    inAnotherThread(() -> uses.begin(handle).exit(null, null));
+    assertThat(guard.returning(handle.slot))
+        .isInstanceOfSatisfying(Lender.SlotLoan.class, loan -> loan.exit(null, null));
+  }
+
+  @Test
+  void activityShowsStatementsAndOtherThreadsOfThisBorrowOnly() throws Exception {
+    Uses uses = new Uses(wrapper -> guard.findSlot(handle.slot));
+    Callable<Object> withTicket = () -> guard.borrow(pool, Patience.DEFAULT).exit(handle, null);
+    for (Callable<Object> borrowing : List.of(this::borrow, withTicket, this::borrow)) {
+      borrowing.call();
+      Activity activity = guard.ticket(handle.slot).activity();
+      Hook.Exit own = uses.begin(handle);
+      assertThat(activity.otherUser()).isNull();
+
+      List<Caller> others = new ArrayList<>();
+      inAnotherThread(
+          () -> {
+            others.add(Caller.current());
+            return uses.begin(handle).exit(null, new SQLException("failed"));
+          });
+      assertThat(activity.isRunningStatement()).as("the borrower's still runs").isTrue();
+      own.exit(null, null);
+      assertThat(activity.isRunningStatement()).isFalse();
+      assertThat(activity.otherUser()).isSameAs(others.get(0));
+      giveBack();
+    }
   }
 
   @Test
