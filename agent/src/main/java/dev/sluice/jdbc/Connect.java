@@ -4,16 +4,15 @@ import dev.sluice.library.Hook;
 import dev.sluice.library.Raise;
 import dev.sluice.resource.Caller;
 import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Terms;
 import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
-import dev.sluice.support.IdentityTable;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,17 +24,21 @@ final class Connect implements Hook.Exit {
 
   private static final int DEEPEST_CAUSE = 8;
 
+  /** These databases take no descriptor. */
+  private static final Pattern IN_MEMORY = Pattern.compile("jdbc:\\w++:(?:file:)?:?mem(?:ory)?:");
+
   /** The thread's connect through a driver that may turn out to wrap another. */
   private static final ThreadLocal<@Nullable Connect> TENTATIVE = new ThreadLocal<>();
 
   private final Resources resources;
   private final DriverGuard.Traits traits;
-  private final IdentityTable<ServerLimit> servers;
-  private final String name;
+  private final Quotas quotas;
+  private final Login login;
   private final Callable<@Nullable Object> again;
   private final Caller caller = Caller.current();
   private final long arrived;
   private Ticket ticket;
+  private @Nullable Quota quota;
   private @Nullable SQLException refusal;
   private @Nullable Runnable whenWrapper;
   private boolean takenOver;
@@ -44,16 +47,16 @@ final class Connect implements Hook.Exit {
   Connect(
       Resources resources,
       DriverGuard.Traits traits,
-      IdentityTable<ServerLimit> servers,
-      String name,
+      Quotas quotas,
+      Login login,
       Callable<@Nullable Object> again) {
     this.resources = resources;
     this.traits = traits;
-    this.servers = servers;
-    this.name = name;
+    this.quotas = quotas;
+    this.login = login;
     this.again = again;
-    ticket = resources.ticket(Kind.JDBC, name);
-    arrived = ticket.since();
+    ticket = resources.ticket(Kind.JDBC, login.database());
+    arrived = resources.clock().now();
   }
 
   /**
@@ -66,7 +69,8 @@ final class Connect implements Hook.Exit {
     Caller caller = Caller.current();
     Connect outer = caller.isConnecting() ? TENTATIVE.get() : null;
     if (outer != null) {
-      boolean wrapped = !DatabaseName.scheme(outer.name).equals(DatabaseName.scheme(url));
+      boolean wrapped =
+          !DatabaseName.scheme(outer.login.database()).equals(DatabaseName.scheme(url));
       if (wrapped && outer.whenWrapper != null) {
         outer.whenWrapper.run();
       }
@@ -74,6 +78,7 @@ final class Connect implements Hook.Exit {
         TENTATIVE.remove();
         outer.takenOver = true;
         outer.ticket.close();
+        outer.leaveQuota();
         caller.endConnect();
       }
     }
@@ -81,7 +86,23 @@ final class Connect implements Hook.Exit {
   }
 
   Connect begin() {
-    awaitTurn();
+    boolean admitted = false;
+    try {
+      // One with a timeout asks the server first, which may have room before the line has found
+      // out.
+      if (login.timeoutNanos() == Login.NO_TIMEOUT
+          && quotas.hasWaiters(login.account())
+          && mayQueue()) {
+        quota = quotas.enter(login.account(), caller, arrived, null);
+      }
+      awaitTurn();
+      admitted = true;
+    } finally {
+      if (!admitted) {
+        ticket.close();
+        leaveQuota();
+      }
+    }
     caller.beginConnect();
     return this;
   }
@@ -108,21 +129,14 @@ final class Connect implements Hook.Exit {
       if (!followed) {
         ticket.close();
       }
+      leaveQuota();
     }
   }
 
   private @Nullable Object settle(@Nullable Object result, @Nullable Throwable thrown) {
     Object connection = result;
     Throwable failure = thrown;
-    long refusedAt = ServerLimit.NEVER;
-    while (failure instanceof SQLException error && isServerFull(error) && mayQueue()) {
-      refusal = error;
-      ServerLimit server = servers.getOrMake(ticket.resource(), () -> new ServerLimit(resources));
-      refusedAt = server.refused(ticket, error, refusedAt);
-      if (ticket.isClosed()) {
-        ticket = resources.ticket(Kind.JDBC, name);
-        ticket.arrivedAt(arrived);
-      }
+    while (failure instanceof SQLException error && isServerFull(error) && goBackInLine(error)) {
       awaitTurn();
       try {
         connection = again.call();
@@ -131,9 +145,8 @@ final class Connect implements Hook.Exit {
         failure = next;
       }
     }
-    ServerLimit server = servers.get(ticket.resource());
-    if (server != null) {
-      server.answered(connection != null);
+    if (quota != null && !(failure instanceof SQLException last && isServerFull(last))) {
+      quota.answered(connection != null);
     }
     if (failure != null) {
       ticket.fail();
@@ -148,34 +161,56 @@ final class Connect implements Hook.Exit {
     return connection;
   }
 
-  /** Where this throws, the ticket is closed. */
+  /** Returns false if the application is to have the server's refusal. */
+  private boolean goBackInLine(SQLException error) {
+    if (quota != null) {
+      quota.refused(error);
+    }
+    if (!mayQueue() || resources.clock().now() - arrived >= login.timeoutNanos()) {
+      return false;
+    }
+    refusal = error;
+    if (quota == null) {
+      quota = quotas.enter(login.account(), caller, arrived, error);
+    }
+    ticket.close();
+    ticket = resources.ticket(Kind.JDBC, login.database());
+    ticket.arrivedAt(arrived);
+    return true;
+  }
+
   private void awaitTurn() {
-    Resource resource = ticket.resource();
+    Terms terms = Terms.DEFAULT.withTimeout(login.timeoutNanos());
+    if (IN_MEMORY.matcher(login.database()).lookingAt()) {
+      terms = terms.withSockets(() -> Integer.MAX_VALUE);
+    }
     try {
-      if (!ticket.isOpen()) {
-        ticket.admit(Terms.DEFAULT);
-      }
-      ServerLimit server = servers.get(resource);
-      if (server != null && mayQueue()) {
-        server.awaitTurn(resource, arrived);
-      }
+      ticket.admit(quota == null ? terms : terms.withCap(quota.gate()));
     } catch (Rejection rejection) {
-      ticket.close();
-      ServerLimit server = servers.get(resource);
-      Throwable cause = refusal != null || server == null ? refusal : server.lastRefusal();
+      SQLException cause = refusal != null || quota == null ? refusal : quota.lastRefusal();
       throw new Raise(
-          new SQLTransientConnectionException(rejection.getMessage(), CANNOT_CONNECT, cause));
+          cause == null
+              ? new SQLTransientConnectionException(rejection.getMessage(), CANNOT_CONNECT)
+              : new SQLTransientConnectionException(
+                  rejection.getMessage(), cause.getSQLState(), cause.getErrorCode(), cause));
     } catch (InterruptedException e) {
-      ticket.close();
       throw Interruptions.raise(ticket, e);
-    } catch (RuntimeException | Error fault) {
-      ticket.close();
-      throw fault;
     }
   }
 
+  private void leaveQuota() {
+    if (quota != null) {
+      quotas.leave(login.account(), caller);
+    }
+  }
+
+  /** Whether the connect may wait for room at the server, where it would have failed at once. */
   private boolean mayQueue() {
-    return resources.isEnforcing() && ticket.resource().policy().limit() != Policy.UNLIMITED;
+    Policy policy = ticket.resource().policy();
+    return resources.isEnforcing()
+        && policy.limit() != Policy.UNLIMITED
+        // One that is in line has been judged, and its thread is no longer making its first call.
+        && (quota != null || policy.maxWaitNanos() != Policy.AUTO || ticket.mayOutwait());
   }
 
   /** A driver that has tried several hosts wraps the last one's error. */

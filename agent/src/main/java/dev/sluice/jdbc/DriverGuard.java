@@ -26,11 +26,12 @@ final class DriverGuard {
   private final Resources resources;
   private final Traits traits;
   private final IdentityTable<Ticket> tickets = new IdentityTable<>();
-  private final IdentityTable<ServerLimit> servers = new IdentityTable<>();
+  private final Quotas quotas;
 
   DriverGuard(Resources resources, Traits traits) {
     this.resources = resources;
     this.traits = traits;
+    quotas = new Quotas(resources.clock());
   }
 
   /**
@@ -38,8 +39,8 @@ final class DriverGuard {
    *
    * @param again calls that method once more, with the same arguments
    */
-  Connect connect(String name, Callable<@Nullable Object> again) {
-    return new Connect(resources, traits, servers, name, again).begin();
+  Connect connect(Login login, Callable<@Nullable Object> again) {
+    return new Connect(resources, traits, quotas, login, again).begin();
   }
 
   /** The ticket lasts until the connection is closed or collected. */

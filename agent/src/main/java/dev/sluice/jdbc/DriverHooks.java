@@ -5,17 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.library.Plan;
-import dev.sluice.resource.Recovery;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
-import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +20,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class DriverHooks implements DriverGuard.Traits {
   private static final String MYSQL_HANDLER = "mysql.cj.jdbc.ha.MultiHostConnectionProxy";
-  private static final Member.Method CLOSE = Member.method("close", 0);
+  private static final int MARIADB_DEFAULT_TIMEOUT_MILLIS = 30_000;
   private static final Member.Method GET_URL = Member.method("getURL", 0);
   private static final Member.Method INITIAL_URL = Member.method("initialUrl", 0);
-  private static final Member.Field H2_SESSION = Member.field("session");
-  private static final Member.Field SQLITE_DATABASE = Member.field("db");
+  private static final Member.Method USER = Member.method("user", 0);
+  private static final Member.Method CONNECT_TIMEOUT = Member.method("connectTimeout", 0);
+  private static final Member.Method LOGIN_TIMEOUT = Member.method("getLoginTimeout", 0);
   private static final Member.Field MARIADB_CONNECTION = Member.field("connection");
 
   private final Driver driver;
@@ -66,7 +64,7 @@ final class DriverHooks implements DriverGuard.Traits {
   public boolean isServerFull(SQLException error) {
     int code = error.getErrorCode();
     return switch (driver) {
-      case POSTGRESQL -> ServerLimit.TOO_MANY_CONNECTIONS.equals(error.getSQLState());
+      case POSTGRESQL -> Quota.TOO_MANY_CONNECTIONS.equals(error.getSQLState());
       // The server's limit, every user's, and the account's, whose code hourly quotas share.
       case MARIADB, MYSQL ->
           code == 1040
@@ -92,22 +90,10 @@ final class DriverHooks implements DriverGuard.Traits {
     // Any other class has a close() that no hook sees.
     boolean followed = isA(connection, driver.connectionClass()) || isA(connection, MYSQL_HANDLER);
     if (followed) {
-      guard.follow(connection, ticket, recovery(connection));
+      guard.follow(
+          connection, ticket, Dropped.recovery(driver, connection, ticket.resource().name()));
     }
     return followed;
-  }
-
-  private Recovery recovery(Object connection) {
-    return switch (driver) {
-      // A dropped connection's session stays open, with its locks.
-      // H2 itself holds it, so a weak reference lets an undeployed copy of H2 go.
-      case H2 -> closing(new WeakReference<>(H2_SESSION.get(connection))::get);
-      case SQLITE -> closing(Optional.of(SQLITE_DATABASE.get(connection))::get);
-      // A collected connection's socket is closed, which rolls back.
-      case POSTGRESQL, MARIADB, MYSQL -> Recovery.NONE;
-      // Neither driver cleans up after a dropped connection, so its session may live on.
-      case SQLSERVER, ORACLE -> Recovery.UNPROVEN;
-    };
   }
 
   private void planH2(Plan plan, Plan.Type entry, Plan.Type connection) {
@@ -116,14 +102,19 @@ final class DriverHooks implements DriverGuard.Traits {
     entry.around(byUrl("connect"), DriverGuard.CONNECT);
     connection.needs("session");
     plan.optionalType("h2.jdbcx.JdbcDataSource")
-        .needs("getURL")
+        .needs("getURL", "getLoginTimeout")
         .around(
             (source, arguments) ->
                 connect(
                     GET_URL.call(source),
-                    null,
+                    h2Options(source),
                     () -> (arguments.length == 0 ? plain : asUser).call(source, arguments)),
             "getConnection");
+  }
+
+  private static Map<String, Object> h2Options(Object source) {
+    Object seconds = LOGIN_TIMEOUT.get(source);
+    return seconds.equals(0) ? Map.of() : Map.of(Login.LOGIN_TIMEOUT, seconds);
   }
 
   private void planMariaDb(Plan plan, Plan.Type entry) {
@@ -134,8 +125,8 @@ final class DriverHooks implements DriverGuard.Traits {
         (type, arguments) ->
             arguments[0] == null
                 ? null
-                : connect(INITIAL_URL.call(arguments[0]), null, () -> open.call(type, arguments));
-    plan.type("mariadb.jdbc.Configuration").needs("initialUrl");
+                : connectMariaDb(arguments[0], () -> open.call(type, arguments));
+    plan.type("mariadb.jdbc.Configuration").needs("initialUrl", "user", "connectTimeout");
     entry.around(connect, selector);
     plan.optionalType("mariadb.jdbc.NonRegisteringDriver").around(connect, selector);
 
@@ -146,10 +137,20 @@ final class DriverHooks implements DriverGuard.Traits {
         .needs("conf")
         .around(OwnConnect.HOOK, "addConnection")
         .around(
-            (pool, arguments) ->
-                connect(INITIAL_URL.call(configuration.get(pool)), null, () -> borrow.call(pool)),
+            (pool, arguments) -> connectMariaDb(configuration.get(pool), () -> borrow.call(pool)),
             "getPoolConnection()*");
     plan.type("mariadb.jdbc.MariaDbPoolConnection").needs("connection");
+  }
+
+  private Hook.@Nullable Exit connectMariaDb(Object configuration, Callable<@Nullable Object> again)
+      throws Exception {
+    Map<String, @Nullable Object> options = new HashMap<>();
+    options.put(Login.USER, USER.call(configuration));
+    Object millis = CONNECT_TIMEOUT.get(configuration);
+    if (!millis.equals(MARIADB_DEFAULT_TIMEOUT_MILLIS)) {
+      options.put(Login.CONNECT_TIMEOUT, millis);
+    }
+    return connect(INITIAL_URL.call(configuration), options, again);
   }
 
   private void planMySql(Plan plan, Plan.Type entry) {
@@ -187,9 +188,17 @@ final class DriverHooks implements DriverGuard.Traits {
             (source, arguments) ->
                 connect(
                     GET_URL.call(source),
-                    properties.get(source),
+                    asUser((Map<?, ?>) properties.get(source), arguments[0]),
                     () -> open.call(source, arguments)),
             "getConnectionInternal");
+  }
+
+  private static Map<?, ?> asUser(Map<?, ?> properties, @Nullable Object user) {
+    Map<Object, Object> options = new HashMap<>(properties);
+    if (user != null) {
+      options.put(Login.USER, user);
+    }
+    return options;
   }
 
   private void planOracle(Plan plan, Plan.Type entry, Plan.Type connection) {
@@ -197,7 +206,8 @@ final class DriverHooks implements DriverGuard.Traits {
     entry
         .around(byUrl("connect"), DriverGuard.CONNECT)
         .around(
-            (self, arguments) -> connect(arguments[0], null, () -> open.call(self, arguments)),
+            (self, arguments) ->
+                connect(arguments[0], arguments[1], () -> open.call(self, arguments)),
             "?connect(Ljava/lang/String;Ljava/util/Properties;*Builder;)*"); // The data sources'.
     connection.around(guard::close, "?doClose()V", "?closeAsyncOracle");
     plan.type("jdbc.driver.T4CConnection").around(guard::close, "?close()V");
@@ -216,7 +226,7 @@ final class DriverHooks implements DriverGuard.Traits {
       return null;
     }
     Map<?, ?> given = properties instanceof Map<?, ?> map ? map : Map.of();
-    return guard.connect(DatabaseName.of(text, driver.defaultPort(), given), again);
+    return guard.connect(Login.of(driver, text, given), again);
   }
 
   private static boolean isA(Object object, String relativeName) {
@@ -225,22 +235,5 @@ final class DriverHooks implements DriverGuard.Traits {
       type = type.getSuperclass();
     }
     return type != null;
-  }
-
-  private static Recovery closing(Supplier<@Nullable Object> session) {
-    return new Recovery() {
-      @Override
-      public void reclaim() throws Exception {
-        Object open = session.get();
-        if (open != null) {
-          CLOSE.call(open);
-        }
-      }
-
-      @Override
-      public boolean isDestructive() {
-        return true;
-      }
-    };
   }
 }

@@ -13,6 +13,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -62,7 +63,7 @@ final class OtherDriverHooks implements DriverGuard.Traits {
 
   @Override
   public boolean isServerFull(SQLException error) {
-    return ServerLimit.TOO_MANY_CONNECTIONS.equals(error.getSQLState());
+    return Quota.TOO_MANY_CONNECTIONS.equals(error.getSQLState());
   }
 
   @Override
@@ -83,8 +84,10 @@ final class OtherDriverHooks implements DriverGuard.Traits {
       return null;
     }
     Frames.addLibraryPackage(driver.getClass().getName());
+    Properties given = (Properties) arguments[1];
     return guard
-        .connect(DatabaseName.of(url, 0), () -> driver.connect(url, (Properties) arguments[1]))
+        .connect(
+            Login.of(null, url, given == null ? Map.of() : given), () -> driver.connect(url, given))
         .tentatively(() -> wrappers.add(scheme));
   }
 

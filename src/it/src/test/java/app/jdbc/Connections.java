@@ -7,6 +7,8 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
@@ -32,6 +34,22 @@ public final class Connections {
   /** Starts a connect that nothing waits for. */
   public void start(String route, String url) {
     Tasks.start("started", () -> connect(route, url));
+  }
+
+  /** Connects on a thread of its own, and reports how the server's refusal reads. */
+  public void openAsTask(String route, String url, int loginTimeout) throws InterruptedException {
+    Tasks.start("open", () -> open.add(connect(route, url, loginTimeout))).join();
+  }
+
+  /** As {@link #start}, but returns only once the connect is in line. */
+  public void startAndPark(String url) throws InterruptedException {
+    Tasks.startAndPark("started", () -> connect(DRIVER_MANAGER, url).close());
+  }
+
+  public void openOnWorker(String url) throws Exception {
+    ExecutorService worker = Executors.newFixedThreadPool(1);
+    worker.submit(() -> open(DRIVER_MANAGER, url)).get();
+    worker.shutdown();
   }
 
   /** Ends every open connection, and keeps it reachable so that no collection can free it. */
@@ -76,7 +94,12 @@ public final class Connections {
   }
 
   private static Connection connect(String route, String url) throws Exception {
+    return connect(route, url, 0);
+  }
+
+  private static Connection connect(String route, String url, int loginTimeout) throws Exception {
     try {
+      DriverManager.setLoginTimeout(route.equals(DRIVER_MANAGER) ? loginTimeout : 0);
       if (route.equals(DRIVER_MANAGER)) {
         return DriverManager.getConnection(url);
       }
@@ -86,9 +109,13 @@ public final class Connections {
           .findFirst()
           .orElseThrow()
           .invoke(source, url);
+      if (loginTimeout > 0) {
+        ((DataSource) source).setLoginTimeout(loginTimeout);
+      }
       return ((DataSource) source).getConnection();
     } catch (SQLException e) {
       Program.figure("cause", e.getCause());
+      Program.figure("codes", e.getSQLState() + "/" + e.getErrorCode());
       throw e;
     }
   }

@@ -9,6 +9,7 @@ import dev.sluice.it.harness.Fork;
 import dev.sluice.it.harness.Jdk;
 import dev.sluice.it.harness.Jvm;
 import dev.sluice.it.harness.OnEachJdk;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** SQLite, the general route for drivers that Sluice does not know, and wrappers. */
@@ -40,6 +41,22 @@ class EmbeddedDriversIT {
       // This needs the write lock, and that the first table was not committed.
       assertThat(jvm.call("execute", "CREATE TABLE t (id INT)").text("execute")).isEqualTo("ok");
       assertThat(jvm.awaitAlert("LEAK").resource()).isEqualTo("jdbc:sqlite:locked.db");
+    }
+  }
+
+  @Test
+  void aDroppedConnectionStillKeepsItsInMemoryDatabase() throws Exception {
+    try (Jvm jvm = OnePermit.fork(SQLITE, H2).settings("jdbc.queue=1").expectingLeaks().start()) {
+      for (String url :
+          List.of("jdbc:sqlite:file:kept?mode=memory&cache=shared", "jdbc:h2:mem:kept")) {
+        jvm.call("open", DRIVER_MANAGER, url)
+            .call("execute", "CREATE TABLE t (id INT PRIMARY KEY)");
+        jvm.call("execute", "BEGIN").call("execute", "INSERT INTO t VALUES (1)");
+        jvm.call("drop").call("open", DRIVER_MANAGER, url);
+        // This needs the table, its lock, and that the first row was not committed.
+        assertThat(jvm.call("execute", "INSERT INTO t VALUES (1)").text("execute")).isEqualTo("ok");
+        jvm.call("end", "close");
+      }
     }
   }
 

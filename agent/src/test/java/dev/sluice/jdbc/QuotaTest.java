@@ -1,0 +1,258 @@
+package dev.sluice.jdbc;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.alert.Alerts;
+import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.gate.Gate;
+import dev.sluice.library.Hook;
+import dev.sluice.resource.Recovery;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.TestClock;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Drives the guard as woven code does, against a server that is a count of free slots. */
+@Timeout(90)
+class QuotaTest implements DriverGuard.Traits {
+  private final TestClock clock = new TestClock();
+  private final Resources resources =
+      new Resources(
+          Settings.of("jdbc.limit=4"), clock, new Alerts(clock, alert -> {}), TestDescriptors::new);
+  private final DriverGuard guard = new DriverGuard(resources, this);
+  private final Semaphore slots = new Semaphore(0);
+  private final AtomicInteger attempts = new AtomicInteger();
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(0, Integer.MAX_VALUE, 0, SECONDS, new SynchronousQueue<>());
+  private final Semaphore othersSlots = new Semaphore(9);
+  private final Set<Thread> connecting = ConcurrentHashMap.newKeySet();
+  private volatile String refusal = Quota.TOO_MANY_CONNECTIONS;
+
+  @AfterEach
+  void endThreads() {
+    threads.shutdownNow();
+  }
+
+  @Test
+  void aCloseHandsItsPlaceToARefusedConnect() throws Exception {
+    Future<Object> first = refused("");
+    Future<Object> second = inLine(2);
+    slots.release();
+    clock.advanceMillis(25);
+    Object connection = first.get(60, SECONDS);
+
+    close(connection); // With the clock stopped, only this can let the second through.
+    close(second.get(60, SECONDS));
+    assertThat(attempts).hasValue(3);
+    assertThat(gate().active()).isZero();
+  }
+
+  @Test
+  void theLineDrainsSoonAfterOthersHaveLeftTheServer() throws Exception {
+    resources.apply(Settings.of("jdbc.limit=100"));
+    List<Future<Object>> calls = new ArrayList<>(List.of(refused("")));
+    while (calls.size() < 15) {
+      calls.add(inLine(calls.size() + 1));
+    }
+    slots.release(15);
+    for (int open : new int[] {1, 3, 7, 15}) {
+      clock.advanceMillis(100);
+      await(() -> calls.stream().filter(Future::isDone).count() == open);
+    }
+    assertThat(gate().active()).isEqualTo(15);
+  }
+
+  @Test
+  void oneAccountsQuotaHoldsUpNoOtherAndTakesNoneOfTheirPermits() throws Exception {
+    Future<Object> waiting = refused("");
+    for (int i = 0; i < 4; i++) {
+      threads.submit(() -> connect("?user=other")).get(60, SECONDS);
+    }
+    assertThat(waiting).isNotDone();
+    assertThat(resource().name()).isEqualTo("jdbc:test://db:1");
+  }
+
+  @Test
+  void aTimeoutBoundsTheRetriesAndTheErrorKeepsTheServersCodes() throws Exception {
+    Future<Object> call = refused("?loginTimeout=1");
+    clock.advanceMillis(900);
+    await(() -> attempts.get() == 2 && resource().waiting() == 1 && allParked());
+    clock.advanceMillis(101);
+    assertThatThrownBy(() -> call.get(60, SECONDS))
+        .cause()
+        .hasFieldOrPropertyWithValue("SQLState", "53300")
+        .hasFieldOrPropertyWithValue("errorCode", 7);
+
+    slots.release(); // With the clock stopped, a limit that was left over would hold this up.
+    threads.submit(() -> connect("")).get(60, SECONDS);
+  }
+
+  @Test
+  void aConnectWithATimeoutAsksTheServerBeforeItJoinsALine() throws Exception {
+    Future<Object> waiting = refused("");
+    slots.release();
+    threads.submit(() -> connect("?loginTimeout=1")).get(60, SECONDS);
+    assertThat(waiting).isNotDone();
+  }
+
+  @Test
+  void aServerFullOfOthersSeesFewAttemptsAndCallsFailOnTimeWithItsError() throws Exception {
+    List<Future<Object>> calls = new ArrayList<>(List.of(refused("")));
+    while (calls.size() < 20) {
+      calls.add(inLine(calls.size() + 1));
+    }
+    for (int second = 1; second <= 15; second++) {
+      int expected = 1 + second;
+      clock.advanceMillis(1000);
+      await(() -> attempts.get() == expected && resource().waiting() == 20 && allParked());
+    }
+    assertThat(calls).noneMatch(Future::isDone);
+
+    clock.advanceMillis(16_000);
+    for (Future<Object> call : calls) {
+      assertThatThrownBy(() -> call.get(60, SECONDS))
+          .cause()
+          .isInstanceOf(SQLTransientConnectionException.class)
+          .hasFieldOrPropertyWithValue("SQLState", "53300")
+          .hasMessageStartingWith("Sluice:")
+          .hasMessageNotContaining("sorry")
+          .hasRootCauseMessage("sorry");
+    }
+    assertThat(attempts.get()).isLessThan(20);
+    assertThat(gate().active()).isZero();
+  }
+
+  @Test
+  void anotherErrorOnARetryIsThrownAsItIs() throws Exception {
+    Future<Object> call = refused("");
+    refusal = "28P01";
+    clock.advanceMillis(1000);
+    assertThatThrownBy(() -> call.get(60, SECONDS))
+        .cause()
+        .hasFieldOrPropertyWithValue("SQLState", "28P01");
+    assertThat(attempts).hasValue(2);
+    assertThat(gate().active()).isZero();
+  }
+
+  @Test
+  void anInterruptEndsTheWait() throws Exception {
+    refused("").cancel(true);
+    await(() -> resource().waiting() == 0);
+    assertThat(gate().active()).isZero();
+    assertThat(attempts).hasValue(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mode=observe", "jdbc.limit=off"})
+  void anUnenforcedRefusalPassesThrough(String setting) {
+    resources.apply(Settings.of(setting));
+    assertThatThrownBy(() -> connect("")).hasMessage("sorry");
+    assertThat(gate().limit()).isGreaterThan(1);
+  }
+
+  @Override
+  public boolean isServerFull(SQLException error) {
+    return error.getSQLState().equals(Quota.TOO_MANY_CONNECTIONS);
+  }
+
+  @Override
+  public boolean opened(Object connection, Ticket ticket) {
+    guard.follow(connection, ticket, Recovery.NONE);
+    return true;
+  }
+
+  /** Starts the first connect, and returns once the server has sent it into line. */
+  private Future<Object> refused(String options) throws InterruptedException {
+    Future<Object> call = threads.submit(() -> connect(options));
+    await(() -> attempts.get() == 1 && resource().waiting() == 1 && allParked());
+    return call;
+  }
+
+  private Future<Object> inLine(int place) throws InterruptedException {
+    Future<Object> call = threads.submit(() -> connect(""));
+    await(() -> resource().waiting() == place && allParked());
+    return call;
+  }
+
+  /** A call counts as waiting a moment before it has joined the gate's line. */
+  private boolean allParked() {
+    return connecting.stream().allMatch(thread -> LockSupport.getBlocker(thread) == resource());
+  }
+
+  private Object connect(String options) throws SQLException {
+    connecting.add(Thread.currentThread());
+    try {
+      return connect(Login.of(null, "jdbc:test://db:1" + options, Map.of()));
+    } finally {
+      connecting.remove(Thread.currentThread());
+    }
+  }
+
+  private Object connect(Login login) throws SQLException {
+    Semaphore room = login.account().user().isEmpty() ? slots : othersSlots;
+    Hook.Around enter = (driver, arguments) -> guard.connect(login, () -> open(room));
+    Hook.Exit exit = (Hook.Exit) enter.apply(this, new Object[0]);
+    Object connection;
+    try {
+      connection = open(room);
+    } catch (SQLException refused) {
+      connection = exit.apply(null, refused);
+      if (connection == null) {
+        throw refused;
+      }
+      return connection;
+    }
+    return exit.apply(connection, null);
+  }
+
+  private Object open(Semaphore room) throws SQLException {
+    attempts.incrementAndGet();
+    if (!room.tryAcquire()) {
+      throw new SQLException("sorry", refusal, 7);
+    }
+    return new Object();
+  }
+
+  private void close(Object connection) throws Exception {
+    Hook.Exit exit = guard.close(connection, new Object[0]);
+    slots.release();
+    exit.exit(null, null);
+  }
+
+  private Gate gate() {
+    return resource().gate();
+  }
+
+  private Resource resource() {
+    return resources.all().iterator().next();
+  }
+
+  private static void await(BooleanSupplier condition) throws InterruptedException {
+    while (!condition.getAsBoolean()) {
+      Thread.sleep(2);
+    }
+  }
+}
