@@ -5,6 +5,7 @@ import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What a library says about how one call may wait.
@@ -42,6 +43,11 @@ public record Terms(
     return new Terms(patience, timeoutNanos, nanos, caps, libraryBound, sockets);
   }
 
+  /** As libraries give it: zero or less stands for none. */
+  public Terms withConnectMillis(long millis) {
+    return millis > 0 ? withConnectTimeout(TimeUnit.MILLISECONDS.toNanos(millis)) : this;
+  }
+
   /** Adds a gate, to be passed after those added before it. */
   public Terms withCap(Gate gate) {
     List<Gate> more = new ArrayList<>(caps);
@@ -50,8 +56,9 @@ public record Terms(
         patience, timeoutNanos, connectNanos, List.copyOf(more), libraryBound, sockets);
   }
 
-  public Terms withLibraryBound(int calls) {
-    return new Terms(patience, timeoutNanos, connectNanos, caps, calls, sockets);
+  public Terms withLibraryBound(long calls) {
+    int bound = (int) Math.min(calls, Integer.MAX_VALUE);
+    return new Terms(patience, timeoutNanos, connectNanos, caps, bound, sockets);
   }
 
   public Terms withSockets(OpenSockets open) {

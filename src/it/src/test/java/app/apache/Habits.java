@@ -38,6 +38,9 @@ public abstract class Habits {
   /** Goes through a client that calls {@link #whileLeased} while it has a connection. */
   abstract Request request(String url);
 
+  /** Drops the response, and returns the stream that a part of the client saw first. */
+  abstract InputStream intercept(String url) throws IOException;
+
   /** Through a client with a basic connection manager. */
   abstract void fetchUnpooled(String url) throws IOException;
 
@@ -85,6 +88,12 @@ public abstract class Habits {
     Request kept = request(second);
     kept.send();
     abort = kept.aborter();
+    System.gc();
+  }
+
+  public final void keepOnlyWhatWasIntercepted(String url) throws IOException {
+    stream = intercept(url);
+    abort = () -> {};
     System.gc();
   }
 

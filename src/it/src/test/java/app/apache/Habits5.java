@@ -1,6 +1,9 @@
 package app.apache;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
 import org.apache.hc.client5.http.impl.ChainElement;
@@ -32,11 +35,24 @@ public final class Habits5 extends Habits {
                 return chain.proceed(request, scope);
               })
           .build();
+  private CloseableHttpClient intercepting;
 
   @Override
   Request request(String url) {
     HttpGet get = new HttpGet(url);
     return new Request(() -> bodyOf(client.executeOpen(null, get, null).getEntity()), get::abort);
+  }
+
+  @Override
+  InputStream intercept(String url) throws IOException {
+    List<InputStream> seen = new ArrayList<>();
+    intercepting =
+        HttpClients.custom()
+            .addResponseInterceptorFirst(
+                (response, entity, context) -> seen.add(((HttpEntity) entity).getContent()))
+            .build();
+    intercepting.executeOpen(null, new HttpGet(url), null);
+    return seen.get(0);
   }
 
   @Override

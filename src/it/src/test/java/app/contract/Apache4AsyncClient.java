@@ -1,6 +1,7 @@
 package app.contract;
 
 import java.io.Closeable;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -9,28 +10,40 @@ import org.apache.http.client.config.RequestConfig;
 import org.apache.http.client.methods.HttpGet;
 import org.apache.http.impl.nio.client.CloseableHttpAsyncClient;
 import org.apache.http.impl.nio.client.HttpAsyncClients;
+import org.apache.http.impl.nio.conn.PoolingNHttpClientConnectionManager;
+import org.apache.http.impl.nio.reactor.DefaultConnectingIOReactor;
 import org.apache.http.nio.IOControl;
 import org.apache.http.nio.client.methods.AsyncByteConsumer;
 import org.apache.http.nio.client.methods.HttpAsyncMethods;
 import org.apache.http.protocol.HttpContext;
 
 public final class Apache4AsyncClient extends ApacheClient {
+  private final PoolingNHttpClientConnectionManager pool;
   private final CloseableHttpAsyncClient client;
 
-  public Apache4AsyncClient() {
+  public Apache4AsyncClient() throws IOException {
     this(Sizes.ROOMY);
   }
 
-  public Apache4AsyncClient(Sizes sizes) {
+  public Apache4AsyncClient(Sizes sizes) throws IOException {
     RequestConfig config =
         RequestConfig.custom().setConnectionRequestTimeout(sizes.leaseMillis()).build();
+    pool = new PoolingNHttpClientConnectionManager(new DefaultConnectingIOReactor());
+    pool.setDefaultMaxPerRoute(sizes.perRoute());
+    pool.setMaxTotal(sizes.total());
     client =
         HttpAsyncClients.custom()
             .setDefaultRequestConfig(config)
-            .setMaxConnTotal(sizes.total())
-            .setMaxConnPerRoute(sizes.perRoute())
+            .setConnectionManager(pool)
             .build();
     client.start();
+  }
+
+  @Override
+  String pending() {
+    return pool.getRoutes().stream().mapToInt(route -> pool.getStats(route).getPending()).sum()
+        + " "
+        + pool.getTotalStats().getPending();
   }
 
   @Override

@@ -7,8 +7,10 @@ import org.apache.http.client.methods.HttpGet;
 import org.apache.http.impl.client.BasicResponseHandler;
 import org.apache.http.impl.client.CloseableHttpClient;
 import org.apache.http.impl.client.HttpClients;
+import org.apache.http.impl.conn.PoolingHttpClientConnectionManager;
 
 public final class Apache4Client extends ApacheClient {
+  private final PoolingHttpClientConnectionManager pool = new PoolingHttpClientConnectionManager();
   private final CloseableHttpClient client;
 
   public Apache4Client() {
@@ -16,13 +18,21 @@ public final class Apache4Client extends ApacheClient {
   }
 
   public Apache4Client(Sizes sizes) {
+    pool.setDefaultMaxPerRoute(sizes.perRoute());
+    pool.setMaxTotal(sizes.total());
     client =
         HttpClients.custom()
-            .setMaxConnPerRoute(sizes.perRoute())
-            .setMaxConnTotal(sizes.total())
+            .setConnectionManager(pool)
             .setDefaultRequestConfig(
                 RequestConfig.custom().setConnectionRequestTimeout(sizes.leaseMillis()).build())
             .build();
+  }
+
+  @Override
+  String pending() {
+    return pool.getRoutes().stream().mapToInt(route -> pool.getStats(route).getPending()).sum()
+        + " "
+        + pool.getTotalStats().getPending();
   }
 
   @Override

@@ -12,6 +12,8 @@ import org.apache.hc.core5.http.HttpResponseInterceptor;
 import org.apache.hc.core5.io.CloseMode;
 
 public final class Apache5AsyncClient extends ApacheClient {
+  private final PoolingAsyncClientConnectionManager pool =
+      new PoolingAsyncClientConnectionManager();
   private final CloseableHttpAsyncClient client;
   private volatile AsyncExecRuntime latest;
   private volatile CompletableFuture<AsyncExecRuntime> answered = new CompletableFuture<>();
@@ -21,7 +23,6 @@ public final class Apache5AsyncClient extends ApacheClient {
   }
 
   public Apache5AsyncClient(Sizes sizes) {
-    PoolingAsyncClientConnectionManager pool = new PoolingAsyncClientConnectionManager();
     pool.setMaxTotal(sizes.total());
     pool.setDefaultMaxPerRoute(sizes.perRoute());
     HttpResponseInterceptor onHeaders = (response, entity, context) -> answered.complete(latest);
@@ -39,6 +40,13 @@ public final class Apache5AsyncClient extends ApacheClient {
             .disableAutomaticRetries()
             .build();
     client.start();
+  }
+
+  @Override
+  String pending() {
+    return pool.getRoutes().stream().mapToInt(route -> pool.getStats(route).getPending()).sum()
+        + " "
+        + pool.getTotalStats().getPending();
   }
 
   @Override

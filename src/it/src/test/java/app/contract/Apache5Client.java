@@ -11,6 +11,7 @@ import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.core5.util.Timeout;
 
 public final class Apache5Client extends ApacheClient {
+  private final PoolingHttpClientConnectionManager pool = new PoolingHttpClientConnectionManager();
   private final CloseableHttpClient client;
 
   public Apache5Client() {
@@ -18,7 +19,6 @@ public final class Apache5Client extends ApacheClient {
   }
 
   public Apache5Client(Sizes sizes) {
-    PoolingHttpClientConnectionManager pool = new PoolingHttpClientConnectionManager();
     pool.setDefaultMaxPerRoute(sizes.perRoute());
     pool.setMaxTotal(sizes.total());
     client =
@@ -32,6 +32,13 @@ public final class Apache5Client extends ApacheClient {
   static RequestConfig config(Sizes sizes) {
     Timeout lease = Timeout.ofMilliseconds(sizes.leaseMillis());
     return RequestConfig.custom().setConnectionRequestTimeout(lease).build();
+  }
+
+  @Override
+  String pending() {
+    return pool.getRoutes().stream().mapToInt(route -> pool.getStats(route).getPending()).sum()
+        + " "
+        + pool.getTotalStats().getPending();
   }
 
   @Override

@@ -12,6 +12,9 @@ public abstract class ApacheClient extends Client {
 
   abstract Closeable client();
 
+  /** The manager's own counts of pending calls: for its one route, and in all. */
+  abstract String pending();
+
   public final void shutDown() throws IOException {
     client().close();
   }

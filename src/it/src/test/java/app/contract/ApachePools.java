@@ -48,6 +48,10 @@ public final class ApachePools {
     clients.get(name).finish();
   }
 
+  public void countPending(String name) {
+    Program.figure("pending", clients.get(name).pending());
+  }
+
   public void shutDown(String name) throws Exception {
     clients.get(name).shutDown();
   }

@@ -28,6 +28,7 @@ import okhttp3.Cache;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.Dispatcher;
+import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
@@ -52,6 +53,7 @@ public final class OkCalls {
   private final List<Future<?>> pending = new ArrayList<>();
   private final Set<String> traces = ConcurrentHashMap.newKeySet();
   private InputStream stream;
+  private Call call;
 
   public static void main(String[] args) throws IOException {
     Program.serve(new OkCalls());
@@ -227,6 +229,38 @@ public final class OkCalls {
   public void keepOnlyTheStream(String url) throws IOException {
     stream = get(client, url).execute().body().byteStream();
     System.gc();
+  }
+
+  /** And the call, without which OkHttp itself would close the socket. */
+  public void keepOnlyTheSocket(String url) throws IOException {
+    Interceptor takeSocket =
+        chain -> {
+          stream = chain.connection().socket().getInputStream();
+          return chain.proceed(chain.request());
+        };
+    call = get(client.newBuilder().addNetworkInterceptor(takeSocket).build(), url);
+    call.execute();
+    System.gc();
+  }
+
+  public void readFromTheSocket() throws IOException {
+    Program.figure("byte", (char) stream.read());
+  }
+
+  /** The executor is of OkHttp's own kind, but can start no thread. */
+  public void beginWithoutThreads(String url) {
+    ExecutorService exhausted =
+        new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            task -> {
+              throw new OutOfMemoryError("unable to create native thread");
+            });
+    OkHttpClient own = client.newBuilder().dispatcher(new Dispatcher(exhausted)).build();
+    pending.add(enqueue(get(own, url), true));
   }
 
   public void readTheStream() throws IOException {

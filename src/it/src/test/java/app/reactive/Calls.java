@@ -26,8 +26,8 @@ public abstract class Calls {
 
   public abstract void useProxy(int port) throws Exception;
 
-  /** Opens a WebSocket, reports its {@code echo} and leaves it open. */
-  public abstract void openWebSocket(String url) throws Exception;
+  /** Opens a WebSocket, reports the {@code echo} of a word, and leaves it open. */
+  public abstract void openWebSocket(String url, String word) throws Exception;
 
   protected abstract CompletableFuture<?> get(String url);
 

@@ -36,7 +36,7 @@ public final class JdkAsyncCalls extends Calls {
   }
 
   @Override
-  public void openWebSocket(String url) {
+  public void openWebSocket(String url, String word) {
     WebSocket.Listener listener =
         new WebSocket.Listener() {
           @Override
@@ -46,7 +46,7 @@ public final class JdkAsyncCalls extends Calls {
           }
         };
     WebSocket socket = client.newWebSocketBuilder().buildAsync(URI.create(url), listener).join();
-    socket.sendText("hello", true).join();
+    socket.sendText(word, true).join();
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.HttpProxy;
 import org.eclipse.jetty.client.InputStreamResponseListener;
+import org.eclipse.jetty.client.transport.HttpDestination;
 import org.eclipse.jetty.http2.client.HTTP2Client;
 import org.eclipse.jetty.http2.client.transport.HttpClientTransportOverHTTP2;
 import org.eclipse.jetty.websocket.api.Callback;
@@ -49,10 +50,15 @@ public final class JettyCalls extends Calls {
   }
 
   @Override
-  public void openWebSocket(String url) throws Exception {
+  public void openWebSocket(String url, String word) throws Exception {
     WebSocketClient sockets = new WebSocketClient(client);
     sockets.start();
-    sockets.connect(new Echo(), URI.create(url)).get().sendText("hello", Callback.NOOP);
+    sockets.connect(new Echo(), URI.create(url)).get().sendText(word, Callback.NOOP);
+  }
+
+  public void countPending() {
+    Program.figure(
+        "pending", ((HttpDestination) client.getDestinations().get(0)).getQueuedRequestCount());
   }
 
   public void stop() throws Exception {

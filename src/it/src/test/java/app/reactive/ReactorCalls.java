@@ -11,19 +11,26 @@ import reactor.core.publisher.Mono;
 import reactor.netty.Metrics;
 import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.HttpClient;
+import reactor.netty.resources.ConnectionPoolMetrics;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.transport.ProxyProvider;
 
 public final class ReactorCalls extends Calls {
   private HttpClient client = HttpClient.create().followRedirect(true);
+  private volatile ConnectionPoolMetrics metrics;
 
   @Override
   public void use(String style) {
     ConnectionProvider.Builder pool = ConnectionProvider.builder(style);
+    ConnectionProvider.MeterRegistrar registrar = (name, id, address, made) -> metrics = made;
     client =
         switch (style) {
           case "small" ->
-              HttpClient.create(pool.maxConnections(2).pendingAcquireMaxCount(2).build());
+              HttpClient.create(
+                  pool.maxConnections(2)
+                      .pendingAcquireMaxCount(2)
+                      .metrics(true, () -> registrar)
+                      .build());
           case "impatient" ->
               HttpClient.create(pool.pendingAcquireTimeout(Duration.ofMillis(300)).build());
           case "unpooled" -> HttpClient.newConnection();
@@ -42,16 +49,20 @@ public final class ReactorCalls extends Calls {
   }
 
   @Override
-  public void openWebSocket(String url) {
+  public void openWebSocket(String url, String word) {
     client
         .websocket()
         .uri(url)
         .handle(
             (in, out) ->
                 Flux.merge(
-                    out.sendString(Mono.just("hello")).then(),
+                    out.sendString(Mono.just(word)).then(),
                     in.receive().asString().doOnNext(echo -> Program.figure("echo", echo))))
         .subscribe();
+  }
+
+  public void countPending() {
+    Program.figure("pending", metrics.pendingAcquireSize());
   }
 
   /** Each call starts as the last one completes, on the event loop. */

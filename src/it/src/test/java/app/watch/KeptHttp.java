@@ -7,19 +7,22 @@ import app.support.Program;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpResponse.BodySubscribers;
 import java.util.Iterator;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 /** Lets go of HTTP responses in every way that is not a leak. */
 public final class KeptHttp extends Keeping {
   /** The requests that one {@link #keepParts} makes. */
-  public static final int PARTS = 13;
+  public static final int PARTS = 14;
 
   private static final int SIZE = 100_000;
   private static final int HOT = 100;
@@ -35,6 +38,7 @@ public final class KeptHttp extends Keeping {
     keep(origin + " response", () -> whole(Web.stream(url)));
     keep(origin + " future", () -> whole(CLIENT.sendAsync(get(url), BodyHandlers.ofInputStream())));
     keep(origin + " async body", () -> whole(asyncBody(url)));
+    keep(origin + " body that a handler took", () -> whole(takenByHandler(url)));
     keep(origin + " line iterator", () -> oneLine(lines(url).iterator()));
     keep(origin + " line spliterator", () -> oneLine(lines(url).spliterator()));
     keep(origin + " derived lines", () -> oneLine(lines(url).map(String::strip).iterator()));
@@ -70,6 +74,17 @@ public final class KeptHttp extends Keeping {
         .sendAsync(get(url), BodyHandlers.ofInputStream())
         .thenApply(HttpResponse::body)
         .join();
+  }
+
+  /** The handler that the client is given is the JDK's, but the one inside it is not. */
+  private static InputStream takenByHandler(String url) throws Exception {
+    AtomicReference<InputStream> taken = new AtomicReference<>();
+    BodyHandler<InputStream> own =
+        info ->
+            BodySubscribers.mapping(
+                BodySubscribers.ofInputStream(), body -> taken.updateAndGet(none -> body));
+    CLIENT.send(get(url), BodyHandlers.buffering(own, 1));
+    return taken.get();
   }
 
   private static Stream<String> lines(String url) throws Exception {

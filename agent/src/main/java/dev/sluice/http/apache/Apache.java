@@ -12,9 +12,12 @@ public enum Apache implements Library {
       "org.apache.http.",
       Classic4.POOLING,
       Classic4.BASIC,
+      Classic4.FULL,
+      Classic4.MINIMAL,
       Classic4.HOLDER,
       Classic4.POOLED,
       Classic4.ENTITY,
+      Classic4.SOCKET,
       Classic4.STREAM),
   ASYNC_4(
       "apache4-async",
@@ -31,11 +34,13 @@ public enum Apache implements Library {
       Classic5.BASIC,
       Classic5.HOLDER,
       Classic5.ENTITY,
+      Classic5.SOCKET,
       Classic5.STREAM),
   ASYNC_5(
       "apache5-async",
       "org.apache.hc.",
       Async5.POOLING,
+      Async5.RUNTIME,
       Async5.ENDPOINT,
       Async5.BUILDER,
       Async5.CLIENT);

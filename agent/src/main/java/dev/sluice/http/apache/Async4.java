@@ -32,6 +32,7 @@ final class Async4 {
     plan.type(POOLING)
         .needs("pool", "getMaxPerRoute", "getMaxTotal", "closeIdleConnections")
         .around(hooks::request, "requestConnection(*JJ*FutureCallback;)*")
+        .around(hooks.managers::countPending, "getStats(*HttpRoute;)*", "getTotalStats")
         .around(hooks.managers::release, "releaseConnection")
         .around(hooks.managers::shutDown, "shutdown");
     plan.type("impl.nio.client.AbstractClientExchangeHandler").needs("getConnection");
@@ -53,8 +54,15 @@ final class Async4 {
     }
     TimeUnit unit = arguments[4] instanceof TimeUnit given ? given : TimeUnit.MILLISECONDS;
     long timeout = arguments[3] instanceof Long amount ? unit.toMillis(amount) : 0;
+    long connect = arguments[2] instanceof Long amount ? unit.toMillis(amount) : 0;
     return AsyncRequest.start(
-        managers, original, manager, arguments, route, timeout, TimeoutException::new);
+        managers,
+        original,
+        manager,
+        arguments,
+        route,
+        Managers.terms(timeout, connect),
+        TimeoutException::new);
   }
 
   private void received(Object exchange, @Nullable Object result) throws Exception {

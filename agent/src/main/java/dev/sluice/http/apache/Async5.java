@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Async5 {
   static final String POOLING = "client5.http.impl.nio.PoolingAsyncClientConnectionManager";
   static final String ENDPOINT = POOLING + "$InternalConnectionEndpoint";
+  static final String RUNTIME = "client5.http.impl.async.InternalHttpAsyncExecRuntime";
   static final String BUILDER = "client5.http.impl.async.HttpAsyncClientBuilder";
   static final String CLIENT = "client5.http.impl.async.AbstractHttpAsyncClientBase";
 
@@ -34,8 +35,10 @@ final class Async5 {
     plan.type(POOLING)
         .needs("pool", "getMaxPerRoute", "getMaxTotal", "closeIdle")
         .around(hooks::request, "lease(*Timeout;*FutureCallback;)*")
+        .around(hooks.managers::countPending, "getStats(*HttpRoute;)*", "getTotalStats")
         .around(hooks.managers::release, "release")
         .around(hooks.managers::shutDown, "close(*CloseMode;)V");
+    plan.type(RUNTIME).around(ConnectTimeouts.noteContext(3), "acquireEndpoint");
     plan.type(ENDPOINT).around(hooks::execute, "execute(*ExchangeHandler;*HandlerFactory;*");
     // Naming a class of the core also keeps a shaded core's frames out of call sites.
     plan.optionalType("core5.util.DeadlineTimeoutException").needs("from");
@@ -46,7 +49,8 @@ final class Async5 {
     plan.type(CLIENT).after((client, none) -> clients.closed(client), "close");
   }
 
-  private Hook.@Nullable Exit request(Object manager, @Nullable Object[] arguments) {
+  private Hook.@Nullable Exit request(Object manager, @Nullable Object[] arguments)
+      throws Exception {
     Object route = arguments[1];
     if (Original.isPassing(manager) || route == null) {
       return null;
@@ -59,7 +63,9 @@ final class Async5 {
         manager,
         arguments,
         route,
-        timeout == null ? 0 : (Long) MILLIS.get(timeout),
+        Managers.terms(
+            timeout == null ? 0 : (Long) MILLIS.get(timeout),
+            ConnectTimeouts.millis(manager, route)),
         message -> deadlinePassed(timeoutClass, message));
   }
 

@@ -5,6 +5,7 @@ import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Admission;
 import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Terms;
 import dev.sluice.support.Background;
 import dev.sluice.support.Faults;
 import java.util.concurrent.CompletableFuture;
@@ -71,9 +72,9 @@ final class AsyncRequest extends CompletableFuture<Object> implements Admission.
       Object manager,
       @Nullable Object[] request,
       Object route,
-      long timeoutMillis,
+      Terms terms,
       Function<String, Exception> timeout) {
-    Lease lease = managers.begin(manager, route, timeoutMillis, false);
+    Lease lease = managers.begin(manager, route, terms, false);
     if (lease == null) {
       return null;
     }
@@ -102,7 +103,12 @@ final class AsyncRequest extends CompletableFuture<Object> implements Admission.
   /** The manager goes on to look the host up on the same thread, which may take long. */
   @Override
   public void admitted(long waitedNanos) {
-    Background.isolate(() -> loader.run(this::pass));
+    try {
+      Background.isolate(() -> loader.run(this::pass));
+    } catch (RuntimeException | Error noMemory) {
+      Faults.report(noMemory);
+      loader.run(this::pass);
+    }
   }
 
   @Override

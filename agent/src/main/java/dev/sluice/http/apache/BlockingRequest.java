@@ -7,6 +7,7 @@ import dev.sluice.http.Nesting;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Terms;
 import dev.sluice.support.Faults;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockingRequest implements InvocationHandler {
   private static final Member.Method CANCEL = Member.method("cancel", 0);
+  private static final Member.Method OF_MILLIS = Member.method("ofMilliseconds", 1);
   private static final Member.Method MILLIS = Member.method("toMilliseconds", 0);
 
   private final Managers managers;
@@ -92,16 +94,21 @@ final class BlockingRequest implements InvocationHandler {
     }
   }
 
-  /** Returns null to let the call through unguarded. */
+  /** Returns null to let the call through unguarded. May shorten the timeout. */
   private @Nullable Lease admit(Method get, Object[] timeout) throws Exception {
     Lease lease = null;
     boolean admitted = false;
     Rejection rejection;
     try {
-      lease = managers.begin(manager, route, millis(timeout), true);
+      long millis = millis(timeout);
+      Terms terms = Managers.terms(millis, ConnectTimeouts.millis(manager, route));
+      lease = managers.begin(manager, route, terms, true);
       if (lease != null && enterLine(lease)) {
         Nesting.exemptIfNested(lease.ticket(), BlockingRequest::runsACall);
-        lease.ticket().admit(lease.terms());
+        long waited = TimeUnit.NANOSECONDS.toMillis(lease.ticket().admit(lease.terms()));
+        if (millis > 0 && waited > 0 && !lease.ticket().mayOutwait()) {
+          setMillis(timeout, Math.max(1, millis - waited));
+        }
         admitted = true;
       }
       return admitted ? lease : null;
@@ -173,6 +180,15 @@ final class BlockingRequest implements InvocationHandler {
     return timeout.length == 2 && timeout[1] instanceof TimeUnit unit
         ? unit.toMillis((Long) timeout[0])
         : timeout.length == 1 && timeout[0] != null ? (Long) MILLIS.get(timeout[0]) : 0;
+  }
+
+  private static void setMillis(Object[] timeout, long millis) {
+    if (timeout.length == 2) {
+      timeout[0] = millis;
+      timeout[1] = TimeUnit.MILLISECONDS;
+    } else {
+      timeout[0] = OF_MILLIS.get(timeout[0], millis);
+    }
   }
 
   /** Of the class that {@code get} declares for a timeout. */

@@ -11,8 +11,11 @@ final class Classic4 {
   static final String POOLING = "impl.conn.PoolingHttpClientConnectionManager";
   static final String BASIC = "impl.conn.BasicHttpClientConnectionManager";
   static final String POOLED = "impl.conn.CPoolProxy";
+  static final String FULL = "impl.execchain.MainClientExec";
+  static final String MINIMAL = "impl.execchain.MinimalClientExec";
   static final String HOLDER = "impl.execchain.ConnectionHolder";
   static final String ENTITY = "impl.execchain.ResponseEntityProxy";
+  static final String SOCKET = "impl.BHttpConnectionBase";
   static final String STREAM = "conn.EofSensorInputStream";
 
   private static final Member.Field CONNECTION = Member.field("managedConn");
@@ -31,7 +34,12 @@ final class Classic4 {
           .around(managers::release, "releaseConnection")
           .around(managers::shutDown, "shutdown");
     }
-    plan.type(POOLING).needs("pool", "getMaxPerRoute", "getMaxTotal", "getStats", "getTotalStats");
+    plan.type(POOLING)
+        .needs("pool", "getMaxPerRoute", "getMaxTotal")
+        .around(managers::countPending, "getStats(*HttpRoute;)*", "getTotalStats");
+    for (String client : List.of(FULL, MINIMAL)) {
+      plan.type(client).around(ConnectTimeouts.noteContext(2), "execute");
+    }
     plan.type(POOLED).after((connection, socket) -> escape(managers, connection), "getSocket");
     plan.type(HOLDER)
         .needs("manager", "managedConn")
@@ -41,6 +49,7 @@ final class Classic4 {
             "markNonReusable")
         .keepAlive("releaseConnection", "abortConnection", "close");
     plan.type(ENTITY).needs("connHolder").around(responses::writeTo, "writeTo");
+    plan.optionalType(SOCKET).after(Responses::streamMade, "createInputStream");
     plan.type(STREAM).needs("eofWatcher").after(responses::streamRead, "read([BII)I");
   }
 

@@ -13,6 +13,7 @@ final class Classic5 {
   static final String BASIC = "client5.http.impl.io.BasicHttpClientConnectionManager";
   static final String HOLDER = "client5.http.impl.classic.InternalExecRuntime";
   static final String ENTITY = "client5.http.impl.classic.ResponseEntityProxy";
+  static final String SOCKET = "core5.http.impl.io.BHttpConnectionBase";
   static final String STREAM = "core5.http.io.EofSensorInputStream";
 
   private static final Member.Field ENDPOINT = Member.field("endpointRef");
@@ -31,9 +32,12 @@ final class Classic5 {
           .around(managers::release, "release")
           .around(managers::shutDown, "close(*CloseMode;)V");
     }
-    plan.type(POOLING).needs("pool", "getMaxPerRoute", "getMaxTotal", "getStats", "getTotalStats");
+    plan.type(POOLING)
+        .needs("pool", "getMaxPerRoute", "getMaxTotal")
+        .around(managers::countPending, "getStats(*HttpRoute;)*", "getTotalStats");
     plan.type(HOLDER)
         .needs("manager", "endpointRef")
+        .around(ConnectTimeouts.noteContext(3), "acquireEndpoint")
         .after(
             (holder, none) ->
                 responses.answered(holder, ((AtomicReference<?>) ENDPOINT.get(holder)).get()),
@@ -41,6 +45,7 @@ final class Classic5 {
             "markConnectionNonReusable")
         .keepAlive("releaseEndpoint", "discardEndpoint", "cancel");
     plan.type(ENTITY).needs("execRuntime").around(responses::writeTo, "writeTo");
+    plan.optionalType(SOCKET).after(Responses::streamMade, "createContentInputStream");
     plan.optionalType(STREAM).needs("eofWatcher").after(responses::streamRead, "read([BII)I");
   }
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** One lease of a connection, from the request for it to its release. It may be ended twice. */
 final class Lease {
   private final Pool pool;
-  private final @Nullable Object cappedRoute;
+  private final Object route;
+  private final boolean capped;
   private final Ticket ticket;
   private final Terms terms;
 
@@ -20,9 +21,10 @@ final class Lease {
   private volatile boolean escaped;
   private volatile @Nullable Runnable onShutDown;
 
-  Lease(Pool pool, @Nullable Object cappedRoute, Ticket ticket, Terms terms, List<Permit> passed) {
+  Lease(Pool pool, Object route, boolean capped, Ticket ticket, Terms terms, List<Permit> passed) {
     this.pool = pool;
-    this.cappedRoute = cappedRoute;
+    this.route = route;
+    this.capped = capped;
     this.ticket = ticket;
     this.terms = terms;
     this.passed = passed;
@@ -39,6 +41,11 @@ final class Lease {
 
   Terms terms() {
     return terms;
+  }
+
+  /** Given no route, whether it is waiting at all. */
+  boolean isWaitingFor(@Nullable Object wanted) {
+    return !ticket.isOpen() && !ticket.isClosed() && (wanted == null || wanted.equals(route));
   }
 
   /** Response headers or part of a body arrived. */
@@ -98,7 +105,7 @@ final class Lease {
   /** Ends the lease in a way that says nothing about the origin. */
   void abandon() {
     ticket.close();
-    if (pool.remove(this, cappedRoute)) {
+    if (pool.remove(this, capped ? route : null)) {
       passed.forEach(Permit::release);
     }
   }

@@ -1,7 +1,9 @@
 package dev.sluice.http.apache;
 
+import dev.sluice.gate.Patience;
 import dev.sluice.library.Hook;
 import dev.sluice.resource.Resources;
+import dev.sluice.resource.Terms;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import dev.sluice.support.Sweep;
@@ -25,11 +27,16 @@ final class Managers {
     return generation;
   }
 
+  /** Zero or less stands for no timeout. */
+  static Terms terms(long leaseMillis, long connectMillis) {
+    return Terms.of(Patience.ofMillis(leaseMillis)).withConnectMillis(connectMillis);
+  }
+
   /** Starts a lease, which must be ended. There is none once the manager has been shut down. */
-  @Nullable Lease begin(Object manager, Object route, long timeoutMillis, boolean blocking) {
+  @Nullable Lease begin(Object manager, Object route, Terms terms, boolean blocking) {
     return pools
         .getOrMake(manager, () -> new Pool(manager, resources, crowded))
-        .begin(manager, route, timeoutMillis, blocking);
+        .begin(manager, route, terms, blocking);
   }
 
   /** The manager has granted the lease. */
@@ -67,6 +74,13 @@ final class Managers {
     }
     boolean worked = lease.wasAnswered() || generation.isOpen(connection);
     return Hook.Exit.always(worked ? lease::succeed : lease::fail);
+  }
+
+  /** Adds the calls that wait here to a manager's statistics: those of a route, or of all. */
+  Hook.@Nullable Exit countPending(Object manager, @Nullable Object[] arguments) {
+    Pool pool = pools.get(manager);
+    int here = pool == null ? 0 : pool.waiting(arguments.length == 0 ? null : arguments[0]);
+    return here == 0 ? null : (stats, thrown) -> stats == null ? null : Stats.plus(stats, here);
   }
 
   Hook.@Nullable Exit shutDown(Object manager, @Nullable Object[] arguments) {

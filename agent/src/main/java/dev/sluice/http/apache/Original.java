@@ -1,6 +1,7 @@
 package dev.sluice.http.apache;
 
 import dev.sluice.library.Member;
+import dev.sluice.support.Supertype;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -19,6 +20,12 @@ final class Original {
       Pattern.compile(
           ".*\\.impl\\.(nio\\.)?(conn|io|nio)\\."
               + "(Pooling(Http|NHttp|Async)|BasicHttp)ClientConnectionManager");
+
+  private static final Supertype POOLING =
+      new Supertype(
+          "PoolingHttpClientConnectionManager",
+          "PoolingNHttpClientConnectionManager",
+          "PoolingAsyncClientConnectionManager");
 
   private static final ThreadLocal<@Nullable Object> PASSING = new ThreadLocal<>();
 
@@ -43,6 +50,10 @@ final class Original {
       known = MANAGER.matcher(above.getName()).matches() ? above : known;
     }
     return known;
+  }
+
+  static boolean isPooling(Object manager) {
+    return POOLING.isOf(manager);
   }
 
   /** True, once, in the hook of a method that {@link #call} has called. */

@@ -1,7 +1,6 @@
 package dev.sluice.http.apache;
 
 import dev.sluice.gate.Gate;
-import dev.sluice.gate.Patience;
 import dev.sluice.gate.Permit;
 import dev.sluice.http.Origin;
 import dev.sluice.library.Member;
@@ -32,7 +31,6 @@ final class Pool {
   private static final Member.Method MAX_TOTAL = Member.method("getMaxTotal", 0);
   private static final Member.Method STATS = Member.method("getStats", 1);
   private static final Member.Method TOTAL_STATS = Member.method("getTotalStats", 0);
-  private static final Member.Method LEASED = Member.method("getLeased", 0);
   private static final Member.Method TARGET = Member.method("getTargetHost", 0);
   private static final Member.Method SCHEME = Member.method("getSchemeName", 0);
   private static final Member.Method HOST = Member.method("getHostName", 0);
@@ -58,8 +56,7 @@ final class Pool {
     resources.owners().addInUse(manager, "Apache connection manager");
   }
 
-  @Nullable Lease begin(Object live, Object route, long timeoutMillis, boolean blocking) {
-    Terms terms = Terms.of(Patience.ofMillis(timeoutMillis));
+  @Nullable Lease begin(Object live, Object route, Terms terms, boolean blocking) {
     int size = capped ? (Integer) MAX_PER_ROUTE.get(live, route) : 0;
     int totalSize = capped ? totalSize(live) : 0;
     Ticket ticket = resources.ticket(Kind.HTTP, originOf(route));
@@ -75,14 +72,14 @@ final class Pool {
       boolean passes =
           ticket.caller().holds() > 0
               && (blocking
-                  ? (Integer) LEASED.get(STATS.get(live, route)) < size
-                      && (Integer) LEASED.get(TOTAL_STATS.get(live)) < totalSize
+                  ? Stats.leased(STATS.get(POOL.get(live), route)) < size
+                      && Stats.leased(TOTAL_STATS.get(POOL.get(live))) < totalSize
                   : line.gate.active() < size && total.active() < totalSize);
       List<Permit> passed = passes ? List.of(line.gate.overdraw(), total.overdraw()) : List.of();
       terms = passes ? terms : terms.withCap(line.gate).withCap(total);
-      lease = new Lease(this, route, ticket, terms, passed);
+      lease = new Lease(this, route, true, ticket, terms, passed);
     } else {
-      lease = new Lease(this, null, ticket, terms, List.of());
+      lease = new Lease(this, route, false, ticket, terms, List.of());
     }
     leases.add(lease);
     if (shutDown) {
@@ -90,6 +87,11 @@ final class Pool {
       return null;
     }
     return lease;
+  }
+
+  /** Calls that the manager has not seen yet: for one route, or given none, for all. */
+  int waiting(@Nullable Object route) {
+    return (int) leases.stream().filter(lease -> lease.isWaitingFor(route)).count();
   }
 
   /** Returns false if the lease had already been removed. */
@@ -157,7 +159,7 @@ final class Pool {
 
   /** A basic manager has no pool, and a multiplexing one limits connections but not leases. */
   private static boolean limitsLeases(Object manager) {
-    return Original.managerClass(manager.getClass()).getName().contains(".Pooling")
+    return Original.isPooling(manager)
         && !POOL.get(manager).getClass().getName().endsWith(".H2SharingConnPool");
   }
 

@@ -179,9 +179,7 @@ final class Call<T> implements BodyHandler<T> {
     }
     try {
       ticket.handOver();
-      // Any other handler may have kept the stream for itself, where it cannot be watched.
-      boolean jdks = handler.getClass().getModule() == HttpResponse.class.getModule();
-      return jdks ? WatchedResponse.ifStreaming(response, ticket) : response;
+      return WatchedResponse.ifStreaming(response, handler, ticket);
     } catch (RuntimeException | Error fault) {
       Faults.report(fault);
       return response;

@@ -55,6 +55,10 @@ final class JdkHooks {
     URI uri = request.uri();
     String origin = Origin.of(uri.getScheme(), uri.getHost(), uri.getPort());
     Terms terms = request.timeout().map(JdkHooks::within).orElse(Terms.DEFAULT);
+    Duration connect = ((HttpClient) client).connectTimeout().orElse(null);
+    if (connect != null) {
+      terms = terms.withConnectTimeout(TimeUnit.NANOSECONDS.convert(connect));
+    }
     Ticket ticket = resources.ticket(Kind.HTTP, origin);
     Gate streams = streamCaps.find(ticket.resource(), client);
     // A holder may have the very streams that it would wait for, and a cap sees no deadlock.

@@ -3,6 +3,7 @@ package dev.sluice.http.jdk;
 import dev.sluice.library.Member;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
 import java.io.IOException;
 import java.util.List;
 import java.util.Queue;
@@ -90,14 +91,23 @@ final class StreamLine {
   private void wake() {
     Blocked first = line.peek();
     if (first != null && wakeUps.getAndIncrement() == 0) {
-      Background.dispatch(() -> first.onClientsThread(this::serve));
+      try {
+        Background.dispatch(() -> first.onClientsThread(this::serve));
+      } catch (RuntimeException | Error noMemory) {
+        wakeUps.set(0); // The next look tries again.
+        Faults.report(noMemory);
+      }
     }
   }
 
   private void serve() {
     for (int seen = 1; seen > 0; seen = wakeUps.addAndGet(-seen)) {
-      for (Blocked next; !socket.isFull() && (next = line.poll()) != null; ) {
-        next.askAgain();
+      try {
+        for (Blocked next; !socket.isFull() && (next = line.poll()) != null; ) {
+          next.askAgain();
+        }
+      } catch (RuntimeException | Error fault) {
+        Faults.report(fault);
       }
     }
   }
@@ -105,11 +115,23 @@ final class StreamLine {
   @SuppressWarnings("FutureReturnValueIgnored")
   private void lookLater() {
     if (!line.isEmpty() && lookDue.compareAndSet(false, true)) {
-      Background.after(BETWEEN_LOOKS, this::look);
+      try {
+        Background.after(BETWEEN_LOOKS, this::look);
+      } catch (RuntimeException | Error noMemory) {
+        lookDue.set(false);
+        Faults.report(noMemory);
+      }
     }
   }
 
   private void look() {
+    Faults.contain(this::failOverdue);
+    lookDue.set(false);
+    wake(); // The server may have sent the connection away, which ends no stream.
+    lookLater();
+  }
+
+  private void failOverdue() {
     long now = clock.now();
     for (Blocked call : List.copyOf(line)) {
       boolean stalled = now - Math.max(lastMove, call.since) >= PATIENCE;
@@ -117,9 +139,6 @@ final class StreamLine {
         call.onClientsThread(() -> call.connection.completeExceptionally(call.refused.failure));
       }
     }
-    lookDue.set(false);
-    wake(); // The server may have sent the connection away, which ends no stream.
-    lookLater();
   }
 
   private final class Blocked {
@@ -149,16 +168,24 @@ final class StreamLine {
                             connection.completeExceptionally(cause);
                           }
                         }));
-      } catch (Exception cause) {
+      } catch (Exception | Error cause) {
         connection.completeExceptionally(cause);
       }
     }
 
+    /** An executor that can start no thread may have queued the task before it throws. */
     void onClientsThread(Runnable task) {
+      AtomicBoolean taken = new AtomicBoolean();
+      Runnable once =
+          () -> {
+            if (taken.compareAndSet(false, true)) {
+              task.run();
+            }
+          };
       try {
-        refused.executor.execute(task);
-      } catch (RuntimeException shutDown) {
-        Background.dispatch(task);
+        refused.executor.execute(once);
+      } catch (RuntimeException | Error notTaken) {
+        Background.dispatch(once);
       }
     }
   }

@@ -7,6 +7,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p>It is a dynamic proxy so that methods which later JDKs add reach the real response too.
  */
 final class WatchedResponse implements InvocationHandler {
+  private static final Class<?> OF_INPUT_STREAM = BodyHandlers.ofInputStream().getClass();
+  private static final Class<?> OF_LINES = BodyHandlers.ofLines().getClass();
+
   private final HttpResponse<?> response;
   private final Object body;
 
@@ -25,15 +30,17 @@ final class WatchedResponse implements InvocationHandler {
     this.body = body;
   }
 
-  /** For a response made by one of the JDK's own body handlers. */
+  /**
+   * Only two handlers are sure to give their stream to the response alone. Any other, the JDK's
+   * wrappers included, may run code of the application that keeps it where it cannot be watched.
+   */
   @SuppressWarnings("unchecked")
-  static <T> HttpResponse<T> ifStreaming(HttpResponse<T> response, Ticket ticket) {
-    Object body = response.body();
+  static <T> HttpResponse<T> ifStreaming(
+      HttpResponse<T> response, BodyHandler<T> handler, Ticket ticket) {
     Object watched;
-    if (body instanceof InputStream stream
-        && body.getClass().getModule() == HttpResponse.class.getModule()) {
+    if (handler.getClass() == OF_INPUT_STREAM && response.body() instanceof InputStream stream) {
       watched = WatchedStream.of(stream, ticket);
-    } else if (body instanceof Stream<?> lines) {
+    } else if (handler.getClass() == OF_LINES && response.body() instanceof Stream<?> lines) {
       watched = WatchedLines.of(lines, ticket);
     } else {
       return response;

@@ -25,6 +25,7 @@ final class Destination {
   private static final Member.Method CLIENT = Member.method("getHttpClient", 0);
   private static final Member.Method MAX_QUEUED =
       Member.method("getMaxRequestsQueuedPerDestination", 0);
+  private static final Member.Method CONNECT_MILLIS = Member.method("getConnectTimeout", 0);
   private static final Member.Method POOL = Member.method("getConnectionPool", 0);
   private static final Member.Method MAX_CONNECTIONS = Member.method("getMaxConnectionCount", 0);
   private static final Member.Method IDLE = Member.method("getIdleConnectionCount", 0);
@@ -34,7 +35,6 @@ final class Destination {
   private static final Member.Method REMOVE = Member.overload("remove", "Connection");
 
   private final WeakReference<Object> jettys;
-  private final boolean webSocket;
   private final String origin;
   private final Terms terms;
   private final boolean capsWholeCalls;
@@ -43,21 +43,21 @@ final class Destination {
   Destination(Object destination) {
     jettys = new WeakReference<>(destination);
     String scheme = (String) SCHEME.get(destination);
-    webSocket = scheme.startsWith("ws");
     origin = Origin.of(scheme, (String) HOST.get(destination), (Integer) PORT.get(destination));
 
     Object pool = POOL.get(destination);
-    int queued = (Integer) MAX_QUEUED.get(CLIENT.get(destination));
+    Object client = CLIENT.get(destination);
+    int queued = (Integer) MAX_QUEUED.get(client);
     int connections = STANDARD_POOL.isOf(pool) ? (Integer) MAX_CONNECTIONS.get(pool) : 0;
     // Every request passes through the queue, even one that a free connection takes at once.
     capsWholeCalls = HTTP1_POOL.isOf(pool) && connections > 0 && connections <= queued;
     int cap = capsWholeCalls ? connections : Math.min(queued, Math.max(connections, LEAST_QUEUED));
     // Only the request's own timeout bounds a wait in Jetty's queue.
-    terms = Terms.of(Patience.ENDLESS).withCap(new Gate(Math.max(1, cap)));
-  }
-
-  boolean isWebSocket() {
-    return webSocket;
+    terms =
+        Terms.of(Patience.ENDLESS)
+            .withCap(new Gate(Math.max(1, cap)))
+            .withLibraryBound(capsWholeCalls ? (long) connections + queued : queued)
+            .withConnectMillis((Long) CONNECT_MILLIS.get(client));
   }
 
   String origin() {

@@ -125,8 +125,8 @@ final class Exchange implements Admission.Callback {
   public void admitted(long waitedNanos) {
     try {
       loader.run(() -> executor().execute(this::resume));
-    } catch (RuntimeException stopped) {
-      abort(stopped);
+    } catch (RuntimeException | Error notTaken) {
+      abort(notTaken);
     }
   }
 
@@ -138,7 +138,7 @@ final class Exchange implements Admission.Callback {
             : new TimeoutException(rejection.getMessage());
     try {
       loader.run(() -> executor().execute(() -> abort(cause)));
-    } catch (RuntimeException stopped) {
+    } catch (RuntimeException | Error notTaken) {
       abort(cause);
     }
   }
@@ -154,7 +154,7 @@ final class Exchange implements Admission.Callback {
       if (!ticket.isClosed()) {
         SEND.call(jettysDestination, exchange);
       }
-    } catch (Exception failure) {
+    } catch (Exception | Error failure) {
       abort(failure);
     } finally {
       RESUMING.remove();

@@ -38,6 +38,7 @@ public final class Jetty implements Library {
         .needs("remove(L*/Connection;)Z")
         .around(hooks::send, "send(L*HttpExchange;)V")
         .around(hooks::abortQueued, "?abortExchanges", "?abort")
+        .before(hooks::countQueued, "getQueuedRequestCount")
         .around(hooks::sweep, "sweep");
     plan.type(EXCHANGE)
         .needs("getRequest", "getResponse")
@@ -45,7 +46,13 @@ public final class Jetty implements Library {
         .around(hooks::responseComplete, "responseComplete")
         .after(hooks::associated, "associate");
     plan.type(REQUEST)
-        .needs("sent", "getTimeoutNanoTime", "getAbortCause", "getConversation", "abort")
+        .needs(
+            "sent",
+            "getTimeoutNanoTime",
+            "getAbortCause",
+            "getConversation",
+            "getAttributes",
+            "abort")
         .around(Exchange::notifyQueuedOnce, "notifyQueued");
     plan.type(RECEIVER)
         .needs("getHttpExchange")

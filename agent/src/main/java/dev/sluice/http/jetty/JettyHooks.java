@@ -9,7 +9,9 @@ import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
+import dev.sluice.support.Supertype;
 import java.util.Deque;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  * exchange, so each of those takes a permit of the origin that it goes to.
  */
 final class JettyHooks {
+  private static final Supertype WEB_SOCKET = new Supertype("CoreClientUpgradeRequest");
   private static final Member.Method REQUEST = Member.method("getRequest", 0);
   private static final Member.Method METHOD = Member.method("getMethod", 0);
+  private static final Member.Method ATTRIBUTES = Member.method("getAttributes", 0);
   private static final Member.Method RESPONSE = Member.method("getResponse", 0);
   private static final Member.Method STATUS = Member.method("getStatus", 0);
   private static final Member.Method CURRENT = Member.method("getHttpExchange", 0);
@@ -47,7 +51,7 @@ final class JettyHooks {
     Destination destination = destinations.getOrMake(jettys, () -> new Destination(jettys));
     Object request = REQUEST.get(exchange);
     // A tunnel is opened for a call that has a permit. A WebSocket is no call.
-    if (destination.isWebSocket() || "CONNECT".equals(METHOD.get(request))) {
+    if (isWebSocket(request) || "CONNECT".equals(METHOD.get(request))) {
       return null;
     }
     Exchange call =
@@ -66,6 +70,12 @@ final class JettyHooks {
     }
   }
 
+  /** Its scheme need not say so. */
+  private static boolean isWebSocket(Object request) {
+    Map<?, ?> attributes = (Map<?, ?>) ATTRIBUTES.get(request);
+    return !attributes.isEmpty() && attributes.values().stream().anyMatch(WEB_SOCKET::isOf);
+  }
+
   /** A connect has failed or the client is stopping, and Jetty fails every queued request. */
   Hook.@Nullable Exit abortQueued(Object jettys, @Nullable Object[] arguments) {
     Destination destination = destinations.get(jettys);
@@ -81,6 +91,31 @@ final class JettyHooks {
     return destination == null || destination.waiting().isEmpty()
         ? null
         : (Hook.Skip) (none, not) -> false;
+  }
+
+  /** Adds the calls that wait here. Not for Jetty itself, which would open connections for them. */
+  Hook.@Nullable Exit countQueued(Object jettys) {
+    Destination destination = destinations.get(jettys);
+    if (destination == null || destination.waiting().isEmpty() || isJettyCounting()) {
+      return null;
+    }
+    int here = (int) destination.waiting().stream().filter(call -> !call.ticket().isOpen()).count();
+    return (queued, thrown) -> queued instanceof Integer there ? (Object) (there + here) : queued;
+  }
+
+  private static boolean isJettyCounting() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .dropWhile(frame -> !frame.getMethodName().equals("getQueuedRequestCount"))
+                    .skip(1)
+                    .limit(1)
+                    .map(StackWalker.StackFrame::getClassName)
+                    .anyMatch(
+                        caller ->
+                            caller.endsWith(".HttpDestination")
+                                || caller.endsWith(".AbstractConnectionPool")));
   }
 
   Hook.@Nullable Exit abort(Object exchange, @Nullable Object[] arguments) {

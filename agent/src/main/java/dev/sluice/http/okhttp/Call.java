@@ -32,10 +32,13 @@ import org.jspecify.annotations.Nullable;
 final class Call {
   private static final Member.Field OUTER = Member.field("this$0");
   private static final Member.Field ORIGINAL_REQUEST = Member.field("originalRequest");
+  private static final Member.Field CLIENT = Member.field("client");
   private static final Member.Field IS_DUPLEX = Member.field("isDuplex");
   static final Member.Field COMPLETED = Member.field("completed");
   private static final Member.Method IS_CANCELED = Member.method("isCanceled", 0);
   private static final Member.Method DETACH = Member.method("detachWithViolence", 0);
+  private static final Member.Method CONNECT_MILLIS = Member.method("connectTimeoutMillis", 0);
+  private static final Member.Method REQUEST = Member.method("request", 0);
   private static final Member.Method URL = Member.method("url", 0);
   private static final Member.Method SCHEME = Member.method("scheme", 0);
   private static final Member.Method HOST = Member.method("host", 0);
@@ -54,6 +57,7 @@ final class Call {
   private volatile @Nullable IOException refusal;
   private volatile boolean dispatched;
   private volatile boolean hasConnected;
+  private volatile boolean escaped;
 
   // Guarded by this, since an interceptor may have the body read on another thread.
   private @Nullable Object openBody;
@@ -76,7 +80,7 @@ final class Call {
     timeout = new CallTimeout(realCall);
     Ticket first = resources.ticket(Kind.HTTP, originOf(ORIGINAL_REQUEST.get(realCall)));
     ticket = first;
-    Terms terms = terms();
+    Terms terms = terms(CLIENT.get(realCall));
     if (first.tryAdmit(terms)) {
       return false;
     }
@@ -124,9 +128,9 @@ final class Call {
         });
   }
 
-  /** The call is about to find a connection for this request, and to send it. */
-  Hook.Exit connect(Object realCall, Object request) {
-    String origin = originOf(request);
+  /** The call is about to find a connection for the chain's request, and to send it. */
+  Hook.Exit connect(Object realCall, Object chain) {
+    String origin = originOf(REQUEST.get(chain));
     Ticket held = ticket;
     boolean same = held != null && held.resource().name().equals(origin);
     Rejection early = earlyRefusal;
@@ -134,7 +138,7 @@ final class Call {
     if (same && early != null) {
       throw refuse(early);
     }
-    Ticket current = held != null && same && held.isOpen() ? held : admit(realCall, origin);
+    Ticket current = held != null && same && held.isOpen() ? held : admit(realCall, chain, origin);
     synchronized (this) {
       openBody = null;
     }
@@ -193,6 +197,18 @@ final class Call {
     if (!(Boolean) IS_DUPLEX.get(exchange)) {
       current.watch(body, () -> DETACH.call(exchange));
     }
+    if (escaped) {
+      current.escape();
+    }
+  }
+
+  /** The application can use the socket without the body, so no leak can be proven. */
+  void escape() {
+    escaped = true;
+    Ticket current = ticket;
+    if (current != null) {
+      current.escape();
+    }
   }
 
   /** OkHttp has closed the socket, but would end the call only if its body were used again. */
@@ -230,7 +246,7 @@ final class Call {
     return failure != null && failure == refusal;
   }
 
-  private Ticket admit(Object realCall, String origin) {
+  private Ticket admit(Object realCall, Object chain, String origin) {
     Ticket previous = ticket;
     if (previous != null && !hasConnected) {
       previous.close();
@@ -242,7 +258,7 @@ final class Call {
         throw new Raise(new IOException("Canceled"));
       }
       Nesting.exemptIfNested(next, Call::runsACall);
-      next.admit(terms());
+      next.admit(terms(chain));
       nameSite(next);
       ticket = next;
       if (previous != null) {
@@ -271,8 +287,11 @@ final class Call {
     return new Raise(exception);
   }
 
-  private Terms terms() {
-    return Terms.DEFAULT.withTimeout(timeout.remaining());
+  /** The settings are the client's, or the chain's, where an interceptor may have changed them. */
+  private Terms terms(Object settings) {
+    return Terms.DEFAULT
+        .withTimeout(timeout.remaining())
+        .withConnectMillis((Integer) CONNECT_MILLIS.get(settings));
   }
 
   private void nameSite(Ticket admitted) {

@@ -7,7 +7,10 @@ import dev.sluice.resource.Rejection;
 import dev.sluice.resource.Terms;
 import dev.sluice.resource.Ticket;
 import dev.sluice.support.Background;
+import dev.sluice.support.Faults;
 import dev.sluice.support.Sweep;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -21,6 +24,9 @@ final class Deferred implements Admission.Callback {
   private static final Member.Field OUTER = Member.field("this$0");
   private static final Member.Field CLIENT = Member.field("client");
   private static final Member.Field CACHE = Member.field("cache");
+  private static final Member.Field CALLBACK = Member.field("responseCallback");
+  private static final Member.Method ON_FAILURE =
+      Member.overload("onFailure", "Call", "IOException");
   private static final Member.Method EXECUTE_ON = Member.method("executeOn", 1);
 
   private final Object task;
@@ -92,7 +98,20 @@ final class Deferred implements Admission.Callback {
     if (resumed.compareAndSet(false, true)) {
       all.remove(this);
       call.resumed();
-      loader.run(() -> EXECUTE_ON.run(task, executor));
+      loader.run(this::submit);
+    }
+  }
+
+  /** OkHttp would throw an executor's error at the caller of {@code enqueue}, who has gone on. */
+  private void submit() {
+    try {
+      EXECUTE_ON.call(task, executor);
+    } catch (Error noThread) {
+      IOException failure = new InterruptedIOException("executor rejected");
+      failure.initCause(noThread);
+      ON_FAILURE.run(CALLBACK.get(task), OUTER.get(task), failure);
+    } catch (Exception fromTheCallback) {
+      Faults.report(fromTheCallback);
     }
   }
 }

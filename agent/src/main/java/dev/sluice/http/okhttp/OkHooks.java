@@ -8,7 +8,9 @@ import dev.sluice.library.Member;
 import dev.sluice.resource.Resources;
 import dev.sluice.support.IdentityTable;
 import dev.sluice.support.Sweep;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.util.Collection;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,8 @@ final class OkHooks {
   private static final Member.Field CALL = Member.field("call");
   private static final Member.Field FOR_WEB_SOCKET = Member.field("forWebSocket");
   private static final Member.Field POOL = Member.field("connectionPool");
-  private static final Member.Method REQUEST = Member.method("request", 0);
+  private static final Member.Field CALLS = Member.field("calls");
+  private static final Member.Field HTTP2 = Member.field("http2Connection");
   private static final Member.Method EVICT_ALL = Member.method("evictAll", 0);
   private static final Hook.Skip SKIP = (result, thrown) -> result;
 
@@ -47,12 +50,20 @@ final class OkHooks {
     Object realCall = OUTER.get(task);
     Call call = calls.get(realCall);
     ExecutorService executor = (ExecutorService) requireNonNull(arguments[0]);
-    return call != null
-            && call.isFirstDispatch()
-            && Deferred.suits(realCall, executor)
-            && call.defer(realCall, () -> new Deferred(task, executor, call, deferred))
-        ? SKIP
-        : null;
+    if (call == null) {
+      return null;
+    }
+    if (call.isFirstDispatch()
+        && Deferred.suits(realCall, executor)
+        && call.defer(realCall, () -> new Deferred(task, executor, call, deferred))) {
+      return SKIP;
+    }
+    return (none, thrown) -> {
+      if (thrown != null) {
+        call.end(false); // The executor could start no thread, and OkHttp drops the call.
+      }
+      return none;
+    };
   }
 
   Hook.@Nullable Exit run(Object task, @Nullable Object[] arguments) {
@@ -74,7 +85,7 @@ final class OkHooks {
 
   Hook.@Nullable Exit connect(Object realCall, @Nullable Object[] arguments) {
     Call call = calls.get(realCall);
-    return call == null ? null : call.connect(realCall, REQUEST.get(requireNonNull(arguments[0])));
+    return call == null ? null : call.connect(realCall, requireNonNull(arguments[0]));
   }
 
   Hook.@Nullable Exit cancel(Object realCall, @Nullable Object[] arguments) {
@@ -103,6 +114,20 @@ final class OkHooks {
     Call call = calls.get(realCall);
     if (call != null) {
       call.end(false);
+    }
+  }
+
+  /** An interceptor or listener has the socket. OkHttp itself asks only when no call is on it. */
+  void socketTaken(Object connection, @Nullable Object socket) {
+    if (HTTP2.find(connection) != null) {
+      return; // Nothing can read a stream off a shared socket.
+    }
+    for (Object user : ((Collection<?>) CALLS.get(connection)).toArray()) {
+      Object realCall = user instanceof Reference<?> weak ? weak.get() : null;
+      Call call = realCall == null ? null : calls.get(realCall);
+      if (call != null) {
+        call.escape();
+      }
     }
   }
 

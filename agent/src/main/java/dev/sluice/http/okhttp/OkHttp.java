@@ -9,6 +9,7 @@ import java.util.List;
 public final class OkHttp implements Library {
   private static final String CALL = "internal.connection.RealCall";
   private static final String TASK = "internal.connection.RealCall$AsyncCall";
+  private static final String CONNECTION = "internal.connection.RealConnection";
   private static final String BODY = "internal.connection.Exchange$ResponseBodySource";
 
   @Override
@@ -23,7 +24,7 @@ public final class OkHttp implements Library {
 
   @Override
   public List<String> classes() {
-    return List.of(CALL, TASK, BODY);
+    return List.of(CALL, TASK, CONNECTION, BODY);
   }
 
   @Override
@@ -39,9 +40,10 @@ public final class OkHttp implements Library {
         .around(hooks::done, "timeoutExit")
         .after(hooks::upgraded, "?upgradeToSocket");
     plan.type(TASK)
-        .needs("this$0")
+        .needs("this$0", "responseCallback")
         .around(hooks::dispatch, "executeOn")
         .around(hooks::run, "run()V");
+    plan.type(CONNECTION).needs("calls", "http2Connection").after(hooks::socketTaken, "socket()*");
     plan.type(BODY)
         .needs("this$0", "completed")
         .after(hooks::bodyOpened, "<init>")

@@ -15,6 +15,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,19 +38,16 @@ final class Attempt implements InvocationHandler {
   private static final Member.Method ERROR = Member.method("error", 1);
 
   private final Ticket ticket;
-  private final PoolLimits.Limits limits;
+  private final Pool pool;
   private final Object observer;
   private final IdentityTable<Attempt> byOperations;
+  private final AtomicBoolean inLine = new AtomicBoolean();
   private volatile @Nullable Object operations;
   private volatile boolean answered;
 
-  Attempt(
-      Ticket ticket,
-      PoolLimits.Limits limits,
-      Object observer,
-      IdentityTable<Attempt> byOperations) {
+  Attempt(Ticket ticket, Pool pool, Object observer, IdentityTable<Attempt> byOperations) {
     this.ticket = ticket;
-    this.limits = limits;
+    this.pool = pool;
     this.observer = observer;
     this.byOperations = byOperations;
   }
@@ -65,10 +63,10 @@ final class Attempt implements InvocationHandler {
   Object admit(Object connection, Copy copy, Object config, Object responseSink) throws Exception {
     try {
       Object watched = DO_ON_ERROR.get(connection, (Consumer<Object>) error -> ticket.fail());
-      if (ticket.tryAdmit(limits.terms())) {
+      if (ticket.tryAdmit(pool.terms())) {
         return watched;
       }
-      Consumer<Object> queue = turn -> ticket.admitLater(limits.terms(), new Turn(turn, copy));
+      Consumer<Object> queue = turn -> queue(new Turn(turn, copy));
       return THEN.get(
           CREATE.get(connection, queue), copy.keepObservation(watched, config, responseSink));
     } catch (Exception | Error fault) {
@@ -77,14 +75,18 @@ final class Attempt implements InvocationHandler {
     }
   }
 
+  Pool pool() {
+    return pool;
+  }
+
   void progressed() {
     ticket.progressed();
   }
 
   /** The pool gets its connection back only after the application has heard of the end. */
   Hook.@Nullable Exit receiveLast() {
-    List<Gate> caps = limits.terms().caps();
-    Permit slot = caps.isEmpty() || limits.multiplexed() ? null : caps.get(0).overdraw();
+    List<Gate> caps = pool.terms().caps();
+    Permit slot = caps.isEmpty() || pool.isMultiplexed() ? null : caps.get(0).overdraw();
     ticket.succeed();
     forget();
     return slot == null ? null : Hook.Exit.always(slot::release);
@@ -125,7 +127,7 @@ final class Attempt implements InvocationHandler {
     switch (state) {
       case "[request_prepared]" -> {
         ticket.connected();
-        if (limits.multiplexed()) {
+        if (pool.isMultiplexed()) {
           ticket.leaveCaps();
         }
         follow(connection);
@@ -152,8 +154,24 @@ final class Attempt implements InvocationHandler {
     }
   }
 
+  private void queue(Turn turn) {
+    pool.waiting().incrementAndGet();
+    inLine.set(true);
+    ticket.admitLater(pool.terms(), turn);
+    if (ticket.isClosed()) {
+      leaveLine();
+    }
+  }
+
+  private void leaveLine() {
+    if (inLine.get() && inLine.compareAndSet(true, false)) {
+      pool.waiting().decrementAndGet();
+    }
+  }
+
   private void end() {
     ticket.close();
+    leaveLine();
     forget();
   }
 
@@ -178,18 +196,26 @@ final class Attempt implements InvocationHandler {
 
     @Override
     public void admitted(long waitedNanos) {
+      stop(true);
       signal(SUCCESS);
     }
 
     @Override
     public void rejected(Rejection rejection) {
       try {
-        Duration waited = Duration.ofNanos(System.nanoTime() - start);
+        Duration waited = stop(false);
         signal(ERROR, copy.exception(rejection, ticket.resource().waiting(), waited));
       } catch (ReflectiveOperationException fault) {
         Faults.report(fault);
         signal(SUCCESS);
       }
+    }
+
+    private Duration stop(boolean admitted) {
+      leaveLine();
+      Duration waited = Duration.ofNanos(System.nanoTime() - start);
+      Faults.contain(() -> pool.recordWait(waited, admitted));
+      return waited;
     }
 
     private void signal(Member.Method signal, Object... arguments) {

@@ -10,6 +10,7 @@ import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.support.IdentityTable;
 import dev.sluice.support.Supertype;
+import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ final class ReactorHooks {
   private static final Supertype HANDLER = new Supertype("HttpClientHandler");
   private static final Supertype LAST_CONTENT = new Supertype("LastHttpContent");
   private static final Member.Field TARGET = Member.field("toURI");
+  private static final Member.Field WEB_SOCKET = Member.field("websocketClientSpec");
   private static final Member.Field SCHEME = Member.field("scheme");
   private static final Member.Field HOST = Member.field("host");
   private static final Member.Field PORT = Member.field("port");
@@ -30,7 +32,8 @@ final class ReactorHooks {
   private static final Member.Field HAS_HEADERS = Member.field("started");
 
   private final Resources resources;
-  private final PoolLimits pools = new PoolLimits();
+  private final PoolLimits limits = new PoolLimits();
+  private final IdentityTable<Pool> pools = new IdentityTable<>();
   private final IdentityTable<Attempt> byOperations = new IdentityTable<>();
 
   ReactorHooks(Resources resources) {
@@ -39,14 +42,13 @@ final class ReactorHooks {
 
   /** The arguments are the configuration, the observer, the request's handler and the resolver. */
   Hook.@Nullable Exit acquire(Object provider, @Nullable Object[] arguments) throws Exception {
-    if (!HANDLER.isOf(arguments[2])) {
+    Object handler = arguments[2];
+    // A WebSocket is no call: it would keep a permit for as long as it is open.
+    if (handler == null || !HANDLER.isOf(handler) || WEB_SOCKET.find(handler) != null) {
       return null;
     }
-    Object target = TARGET.get(requireNonNull(arguments[2]));
+    Object target = TARGET.get(handler);
     String scheme = (String) SCHEME.get(target);
-    if (scheme.startsWith("ws")) {
-      return null; // A WebSocket is no call: it would keep a permit for as long as it is open.
-    }
     Object config = requireNonNull(arguments[0]);
     Object observer = requireNonNull(arguments[1]);
     Object response = SINK.get(((Object[]) OBSERVERS.get(observer))[0]);
@@ -56,8 +58,8 @@ final class ReactorHooks {
 
     Ticket ticket = resources.ticket(Kind.HTTP, Origin.of(scheme, host, port));
     try {
-      PoolLimits.Limits limits = pools.of(ticket.resource(), provider, config, host, port);
-      Attempt attempt = new Attempt(ticket, limits, observer, byOperations);
+      Pool pool = limits.of(ticket.resource(), provider, config, host, port);
+      Attempt attempt = new Attempt(ticket, pool, observer, byOperations);
       arguments[1] = attempt.listen(copy, response);
       return (connection, thrown) ->
           connection == null ? null : attempt.admit(connection, copy, config, response);
@@ -65,6 +67,28 @@ final class ReactorHooks {
       ticket.close();
       throw fault;
     }
+  }
+
+  /**
+   * A provider is about to ask a pool. The second argument is the observer, the fourth the pool.
+   */
+  Hook.@Nullable Exit reachPool(Object provider, @Nullable Object[] arguments) {
+    Object observer = requireNonNull(arguments[1]);
+    Object real = requireNonNull(arguments[3]);
+    if (Proxy.isProxyClass(observer.getClass())
+        && Proxy.getInvocationHandler(observer) instanceof Attempt attempt
+        && attempt.pool().reached(real)) {
+      pools.put(real, attempt.pool());
+    }
+    return null;
+  }
+
+  /** Adds the calls that wait here to a pool's own count. */
+  Hook.Exit countPending(Object real) {
+    Pool pool = pools.get(real);
+    int here = pool == null ? 0 : pool.waiting().get();
+    return (pending, thrown) ->
+        pending instanceof Integer there ? (Object) (there + here) : pending;
   }
 
   /** The second argument is a part of a response. */

@@ -81,7 +81,7 @@ final class Exchange {
       phase = Phase.REQUEST;
     }
     try {
-      hop.admit(Terms.DEFAULT);
+      hop.admit(Terms.DEFAULT.withConnectMillis(connection.getConnectTimeout()));
     } catch (Rejection rejection) {
       throw new Raise(new SocketTimeoutException(rejection.getMessage()));
     } catch (InterruptedException e) {

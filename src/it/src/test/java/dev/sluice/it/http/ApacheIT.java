@@ -153,9 +153,15 @@ class ApacheIT {
       assertThat(origin.paths()).doesNotContain("/never");
       assertThat(jvm.alerts()).isEmpty();
 
+      // The later leak shows that the watch has judged this call too.
+      jvm.call("keepOnlyWhatWasIntercepted", origin.url("/seen?hold=body&size=40000"));
+
       jvm.call("drop", origin.url("/dropped?hold=body"));
       assertThat(jvm.awaitAlert("LEAK").frames()).anyMatch(at -> at.contains("Habits.drop"));
-      Wait.until("the leaked socket to close", () -> origin.active() == 0);
+      Wait.until("the leaked socket to close", () -> origin.active() <= 1);
+      origin.release("/seen");
+      assertThat(jvm.call("endBoth").number("bytes")).isEqualTo(40_000);
+      assertThat(jvm.alerts("LEAK")).hasSize(1);
     }
   }
 
@@ -163,6 +169,9 @@ class ApacheIT {
     jvm.call("create", "small", 1, 1, PATIENT);
     jvm.call("begin", "small", origin.url("/small?hold=headers"), 10);
     origin.awaitRequest("/small");
+    Wait.until(
+        "the manager to count the waiters",
+        () -> jvm.call("countPending", "small").text("pending").equals("9 9"));
     jvm.call("begin", "wide", origin.url("/wide?meet=" + LIMIT), 10);
     assertAllSucceed(jvm, "wide", 10);
     assertThat(origin.peak()).isEqualTo(LIMIT);

@@ -95,6 +95,7 @@ class OkHttpIT {
   @Test
   void onlyADroppedBodyIsALeak() throws Exception {
     try (Origin origin = Origin.http();
+        Origin other = Origin.http();
         Jvm jvm = fork("http.limit=1").expectingLeaks().start()) {
       assertThat(jvm.call("closeNothing", origin.url()).text("objection")).endsWith("to 200");
       jvm.call("keepOnlyTheStream", origin.url("/events?hold=body&chunked&size=30000"));
@@ -105,9 +106,26 @@ class OkHttpIT {
       assertThat(jvm.call("finish").number("ok")).isOne();
       assertThat(jvm.alerts()).isEmpty();
 
+      jvm.call("keepOnlyTheSocket", other.url("/raw?hold=body"));
       jvm.call("drop", origin.url("/dropped?hold=body"));
       assertThat(jvm.awaitAlert("LEAK").frames().get(0)).contains("OkCalls.drop");
       Wait.until("the leaked socket to close", () -> origin.active() == 0);
+      other.release("/raw");
+      assertThat(jvm.call("readFromTheSocket").text("byte")).isEqualTo("x");
+      assertThat(jvm.alerts("LEAK")).hasSize(1);
+    }
+  }
+
+  @Test
+  void aCallThatGetsNoThreadAfterItsWaitFailsAndReturnsItsPermit() throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm = fork("http.limit=1").start()) {
+      jvm.call("begin", origin.url("/holder?hold=headers"), 1);
+      origin.awaitRequest("/holder");
+      jvm.call("beginWithoutThreads", origin.url("/never")).call("begin", origin.url("/next"), 1);
+      origin.release("/holder");
+      assertThat(jvm.call("finish").text("failure")).endsWith("executor rejected");
+      assertThat(origin.paths()).containsExactly("/holder", "/next");
     }
   }
 

@@ -58,7 +58,6 @@ final class Cases {
     anEndlessBodyHoldsItsPermitAndTheDeadlineIsKept();
     theCallersContextSurvivesAWait();
     aRedirectTakesAPermitOfWhereItLeads();
-    aWebSocketTakesNoPermit();
     aProxiedCallCountsAgainstItsOrigin();
     aMultiplexedConnectionIsFilled();
   }
@@ -99,11 +98,16 @@ final class Cases {
     }
   }
 
-  void aWebSocketTakesNoPermit() throws Exception {
+  /** A second socket would wait for the first, and so would a call from the same scheme. */
+  void aWebSocketTakesNoPermit(String... schemes) throws Exception {
     try (ModernOrigin origin = new ModernOrigin("http")) {
-      jvm.call("openWebSocket", single(origin.url("/echo")).replace("http:", "ws:"));
-      assertThat(jvm.text("echo")).isEqualTo("hello");
-      succeed(single(origin.url("/slow")), 2);
+      for (String scheme : schemes) {
+        for (String word : List.of(scheme + "-first", scheme + "-second")) {
+          jvm.call("openWebSocket", single(origin.url("/echo")).replace("http", scheme), word);
+          jvm.await("the echo of " + word, () -> jvm.text("echo").equals(word));
+        }
+        succeed(single(origin.url("/slow")), 2);
+      }
     }
   }
 
@@ -125,6 +129,7 @@ final class Cases {
     try (Origin origin = Origin.http()) {
       jvm.call("use", "small").call("begin", "small", origin.url("/held?hold=headers"), 60);
       jvm.await("the small client's calls", () -> origin.active() == 2);
+      assertThat(jvm.call("countPending").number("pending")).isEqualTo(58);
       jvm.call("use", "default");
       succeed(origin.url("/?meet=" + LIMIT), LIMIT);
       origin.release("/held");

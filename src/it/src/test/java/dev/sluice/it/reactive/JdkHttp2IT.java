@@ -34,7 +34,7 @@ class JdkHttp2IT {
     try (Jvm jvm = Cases.fork(JdkAsyncCalls.class).on(jdk).start()) {
       Cases cases = new Cases(jvm);
       theStreamLimitQueuesOnlyThatClientsCalls(jvm, cases);
-      cases.aWebSocketTakesNoPermit();
+      cases.aWebSocketTakesNoPermit("ws");
       cases.aProxiedCallCountsAgainstItsOrigin();
       cases.theCallersContextSurvivesAWait();
     }
