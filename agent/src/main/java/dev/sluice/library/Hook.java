@@ -57,6 +57,9 @@ public final class Hook {
   @FunctionalInterface
   public interface Exit
       extends BiFunction<@Nullable Object, @Nullable Throwable, @Nullable Object> {
+    /** What a shortcut returns to spare a call its other hook, and do no more. */
+    Exit NOTHING = (result, thrown) -> result;
+
     /** Returns {@code result} to change nothing. Any other object is returned in its place. */
     @Nullable Object exit(@Nullable Object result, @Nullable Throwable thrown) throws Exception;
 

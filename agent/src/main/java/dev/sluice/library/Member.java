@@ -62,6 +62,14 @@ public final class Member {
   abstract static class Finder<M extends AccessibleObject> extends ClassValue<M> {
     final String name;
 
+    private final ClassValue<Boolean> presence =
+        new ClassValue<>() {
+          @Override
+          protected Boolean computeValue(Class<?> start) {
+            return lineage(start).stream().anyMatch(type -> declaredIn(type) != null);
+          }
+        };
+
     Finder(String name) {
       this.name = name;
     }
@@ -96,7 +104,7 @@ public final class Member {
     }
 
     boolean finds(Object target) {
-      return lineage(target.getClass()).stream().anyMatch(type -> declaredIn(type) != null);
+      return presence.get(target.getClass());
     }
 
     /** A class stands for itself, so that static members can be reached. */
@@ -141,7 +149,7 @@ public final class Member {
       }
     }
 
-    /** Whether the object's class has this field. Slow where it has not. */
+    /** Whether the object's class has this field. */
     public boolean isIn(Object target) {
       return finder.finds(target);
     }

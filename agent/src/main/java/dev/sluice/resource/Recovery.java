@@ -2,7 +2,7 @@ package dev.sluice.resource;
 
 /**
  * How to free what a leaked handle held. It must not point at the handle, or the leak could never
- * be proven. It is called at most once, on a thread of its own, and must never commit.
+ * be proven. It reclaims at most once, on a thread of its own, and must never commit.
  */
 @FunctionalInterface
 public interface Recovery {
@@ -15,7 +15,42 @@ public interface Recovery {
    */
   Recovery UNPROVEN = () -> {};
 
+  /** For a thing that its library is known to have taken back. */
+  Recovery RETURNED =
+      new Recovery() {
+        @Override
+        public void reclaim() {}
+
+        @Override
+        public boolean isStillOut() {
+          return false;
+        }
+      };
+
   void reclaim() throws Exception;
+
+  /**
+   * Whether the library still has the thing out on this very call, by its own state. If not, a
+   * release was missed, and the thing may be another call's by now. Must be quick and not block.
+   */
+  default boolean isStillOut() {
+    return true;
+  }
+
+  /** Whether the session is of a kind that is in use, handle or none, while it holds a lock. */
+  default boolean canHoldLocks() {
+    return false;
+  }
+
+  /** The best guess that can be made without touching the session. */
+  default boolean seemsToHoldLock() {
+    return false;
+  }
+
+  /** Asks the server, and so may hang. Must release nothing. */
+  default boolean askIfHoldsLock() {
+    return seemsToHoldLock();
+  }
 
   /** Whether reclaiming discards a transaction, and so is put off until a call needs the permit. */
   default boolean isDestructive() {

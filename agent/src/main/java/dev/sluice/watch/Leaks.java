@@ -1,5 +1,8 @@
 package dev.sluice.watch;
 
+import dev.sluice.watch.Dropped.Verdict;
+import java.util.HashSet;
+import java.util.Set;
 import dev.sluice.alert.Alert;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.resource.Proof;
@@ -16,6 +19,8 @@ import java.util.concurrent.Executor;
 
 /** Reports and recovers the tickets whose handles have been collected. */
 final class Leaks {
+  private static final long AUDIT_PERIOD = 250 * Clock.MILLISECOND;
+
   private final Resources resources;
   private final Collector collector;
   private final Backoff backoff;
@@ -24,8 +29,13 @@ final class Leaks {
   /** Their handles are gone, but a part that can still use the resource is not. */
   private final List<Proof> tethered = new ArrayList<>();
 
-  /** Proven, and left alone until a call needs the permit. */
-  private final List<Proof> spared = new ArrayList<>();
+  /** Being asked about, holding a lock, or left alone until a call needs the permit. */
+  private final List<Dropped> unrecovered = new ArrayList<>();
+
+  /** Open at the last audit, though their pools had the slots back. */
+  private Set<Ticket> returnedUnseen = Set.of();
+
+  private long auditDue;
 
   /** The executor must give each task a thread of its own: a rollback can hang. */
   Leaks(Resources resources, Collector collector, Backoff backoff, Executor executor) {
@@ -36,7 +46,7 @@ final class Leaks {
   }
 
   void handleCollected(Proof proof) {
-    if (!proof.isInForce()) {
+    if (!proof.isInForce() || endIfReturned(proof.ticket(), proof.recovery())) {
       return;
     }
     if (proof.hasLiveParts()) {
@@ -52,40 +62,72 @@ final class Leaks {
   void inspect() {
     tethered.removeIf(
         proof -> {
-          if (proof.isInForce() && proof.hasLiveParts()) {
+          if (!proof.isInForce()) {
+            return true;
+          }
+          if (proof.hasLiveParts()) {
             return false;
           }
           prove(proof);
           return true;
         });
-    spared.removeIf(proof -> proof.ticket().isClosed() || reclaimIfWanted(proof));
+    unrecovered.removeIf(this::settle);
+    long now = resources.clock().now();
+    if (now >= auditDue) {
+      auditDue = now + AUDIT_PERIOD;
+      audit();
+    }
+  }
+
+  /**
+   * Frees the permits of slots that a pool has back, so that no call waits while the pool has room.
+   * It takes two looks, since one may catch a release half way.
+   */
+  private void audit() {
+    Set<Ticket> found = new HashSet<>();
+    for (Resource resource : resources.all()) {
+      if (resource.isPool() && resource.waiting() > 0) {
+        for (Ticket ticket : resource.holders()) {
+          Proof proof = ticket.proof();
+          if (proof != null && !proof.recovery().isStillOut()) {
+            found.add(ticket);
+          }
+        }
+      }
+    }
+    found.stream().filter(returnedUnseen::contains).forEach(Ticket::succeed);
+    returnedUnseen = found;
   }
 
   private void prove(Proof proof) {
-    Ticket ticket = proof.ticket();
+    Dropped dropped = new Dropped(proof);
+    Ticket ticket = dropped.ticket;
     if (!ticket.markLeaked(proof)) {
       return;
     }
-    Resource resource = ticket.resource();
     backoff.foundSomething();
-    if (proof.recovery() == Recovery.UNPROVEN) {
+    if (dropped.recovery == Recovery.UNPROVEN) {
       giveUp(ticket);
-      return;
+    } else if (!settle(dropped)) {
+      unrecovered.add(dropped);
     }
+  }
+
+  /** Reports and recovers as far as it can for now. Returns true if there is no more to do. */
+  private boolean settle(Dropped dropped) {
+    Ticket ticket = dropped.ticket;
+    if (ticket.isClosed() || endIfReturned(ticket, dropped.recovery)) {
+      return true;
+    }
+    Resource resource = ticket.resource();
     boolean reclaim = mayReclaim(resource);
-    try {
-      ticket.detachSite();
-      resources.noteLeak(ticket);
-      resources
-          .alerts()
-          .raise(
-              Alert.Kind.LEAK,
-              "leaks",
-              resource.name(),
-              ticket.site(),
-              () -> describe(ticket, proof.recovery(), reclaim));
-    } catch (RuntimeException | Error fault) {
-      Faults.report(fault); // There will be no second proof, so recovery must go on.
+    Verdict verdict = dropped.verdict(reclaim, executor, resources.clock().now());
+    if (verdict != Verdict.PENDING && verdict != dropped.reported) {
+      dropped.reported = verdict;
+      Faults.contain(() -> report(dropped, reclaim)); // Recovery must go on whatever happens.
+    }
+    if (verdict != Verdict.LOST) {
+      return false;
     }
     if (!reclaim && !resource.isPool()) {
       // Keeping the proof would keep the socket from the JVM's own cleaners. Keeping the permit
@@ -93,8 +135,43 @@ final class Leaks {
       if (!resources.isEnforcing()) {
         ticket.close();
       }
-    } else if (!reclaimIfWanted(proof)) {
-      spared.add(proof);
+      return true;
+    }
+    return reclaim && reclaimIfWanted(dropped);
+  }
+
+  /** A release that no hook saw is no leak, and what it freed is not Sluice's to touch. */
+  private static boolean endIfReturned(Ticket ticket, Recovery recovery) {
+    if (recovery.isStillOut()) {
+      return false;
+    }
+    ticket.succeed();
+    return true;
+  }
+
+  private void report(Dropped dropped, boolean reclaim) {
+    Ticket ticket = dropped.ticket;
+    String name = ticket.resource().name();
+    ticket.detachSite();
+    if (dropped.reported == Verdict.HOLDS_LOCK) {
+      resources
+          .alerts()
+          .raise(
+              Alert.Kind.HELD,
+              "dropped connections that hold locks",
+              name,
+              ticket.site(),
+              () -> describeLockHolder(ticket));
+    } else {
+      resources.noteLeak(ticket);
+      resources
+          .alerts()
+          .raise(
+              Alert.Kind.LEAK,
+              "leaks",
+              name,
+              ticket.site(),
+              () -> describe(ticket, dropped.recovery, reclaim));
     }
   }
 
@@ -120,13 +197,14 @@ final class Leaks {
     ticket.succeed();
   }
 
-  private boolean reclaimIfWanted(Proof proof) {
-    Resource resource = proof.ticket().resource();
-    if (!mayReclaim(resource) || (proof.recovery().isDestructive() && !isWanted(resource))) {
+  private boolean reclaimIfWanted(Dropped dropped) {
+    if (dropped.recovery.isDestructive()
+        && !isWanted(dropped.ticket.resource())
+        && !dropped.hasCostACall()) {
       return false;
     }
     try {
-      executor.execute(() -> reclaim(proof));
+      executor.execute(() -> reclaim(dropped.ticket, dropped.recovery));
       return true;
     } catch (RuntimeException | Error noThread) {
       Faults.report(noThread);
@@ -139,18 +217,28 @@ final class Leaks {
     return resource.isWanted() || (budget != null && budget.waiting() > 0);
   }
 
-  private static void reclaim(Proof proof) {
+  private static void reclaim(Ticket ticket, Recovery recovery) {
     try {
-      if (proof.ticket().isOpen()) {
-        proof.recovery().reclaim();
+      if (ticket.isOpen() && recovery.isStillOut()) {
+        recovery.reclaim();
       }
     } catch (RuntimeException | Error fault) {
       Faults.report(fault);
     } catch (Exception alreadyBroken) {
       // A socket or session that fails to close is as closed as it will ever be.
     } finally {
-      proof.ticket().succeed();
+      ticket.succeed();
     }
+  }
+
+  private List<String> describeLockHolder(Ticket ticket) {
+    return List.of(
+        "has a connection that was opened "
+            + Clock.describe(resources.clock().now() - ticket.since())
+            + " ago by "
+            + ticket.caller()
+            + " and dropped without close(). Its session holds a lock, or asked for one, so it is"
+            + " left open and keeps its permit.");
   }
 
   private List<String> describe(Ticket ticket, Recovery recovery, boolean reclaim) {

@@ -47,7 +47,7 @@ public final class Agroal implements Library {
     }
     plan.type(FACTORY).around(OwnConnect.HOOK, "createConnection");
     plan.type(SLOT)
-        .needs("connection", "enlisted", "dirtyAttributes", "setFlushOnly()V", "transactionEnd")
+        .needs("connection", "state", "enlisted", "dirtyAttributes", "setFlushOnly()V", "transactionEnd")
         .around((slot, arguments) -> guard.discarding(slot), "closeConnection");
 
     Hook.After escaping = Parts.escaping(hooks::slotOf);

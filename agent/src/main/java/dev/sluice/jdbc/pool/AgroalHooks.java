@@ -23,6 +23,7 @@ final class AgroalHooks implements PoolGuard.Traits {
   private static final Member.Field TRACKED = Member.field("trackedStatements");
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field STATEMENT = Member.field("statement");
+  private static final Member.Field STATE = Member.field("state");
   private static final Member.Field ENLISTED = Member.field("enlisted");
   private static final Member.Field TO_RESET = Member.field("dirtyAttributes");
   private static final Member.Method URL = Member.method("jdbcUrl", 0);
@@ -90,16 +91,33 @@ final class AgroalHooks implements PoolGuard.Traits {
   @Override
   public void lent(Object pool, Object handle, Ticket ticket) {
     Object slot = SLOT.get(handle);
-    guard.lend(slot, ticket);
+    Slot claimed = guard.lend(slot, ticket);
     // Untracked statements are the driver's own, and do not keep the handle alive.
     if (!(Boolean) ENLISTED.get(slot) && TRACKED.find(handle) != null) {
-      ticket.watch(handle, Teardown.of((Connection) CONNECTION.get(slot), () -> destroy(slot)));
+      ticket.watch(handle, new Flush(claimed, slot));
     }
   }
 
-  private static void destroy(Object slot) throws Exception {
-    ((Set<?>) TO_RESET.get(slot)).clear(); // Restoring auto-commit would commit.
-    FLUSH.call(slot);
-    RETURN.call(slot);
+  private static final class Flush extends SlotRecovery {
+    private final Object slot;
+
+    Flush(Slot claimed, Object slot) {
+      super((Connection) CONNECTION.get(slot), claimed);
+      this.slot = slot;
+    }
+
+    /** A slot that meets a fatal error is marked for flushing, and stays out until it is closed. */
+    @Override
+    public boolean isStillOut() {
+      String state = ((Enum<?>) STATE.get(slot)).name();
+      return state.equals("CHECKED_OUT") || state.equals("FLUSH");
+    }
+
+    @Override
+    void destroy() throws Exception {
+      ((Set<?>) TO_RESET.get(slot)).clear(); // Restoring auto-commit would commit.
+      FLUSH.call(slot);
+      RETURN.call(slot);
+    }
   }
 }

@@ -1,5 +1,8 @@
 package dev.sluice.jdbc.pool;
 
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import dev.sluice.support.StableTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.gate.Patience;
@@ -29,6 +32,9 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field STATEMENT = Member.field("statement");
   private static final Member.Field ABANDONMENT = Member.field("abandonedConfig");
+  private static final Member.Field ALL_SLOTS = Member.field("allObjects");
+  private static final Member.Field BORROWS = Member.field("borrowedCount");
+  private static final Member.Field STATE = Member.field("state");
   private static final Member.Field REGISTRY = Member.field("transactionRegistry");
   private static final Member.Field TRANSACTION = Member.field("transactionContext");
   private static final Member.Field SHARES = Member.field("isSharedConnection");
@@ -62,6 +68,8 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
 
   /** A container puts the data source's JNDI name here. */
   private static final Pattern NAME_IN_JMX = Pattern.compile("[:,]name=\"?([^\",]+)");
+
+  private final StableTable<WeakReference<Object>> records = new StableTable<>();
 
   final PoolGuard guard;
 
@@ -170,9 +178,23 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
   @Override
   public void lent(Object pool, Object handle, Ticket ticket) {
     Object slot = CONNECTION.get(handle);
-    Connection physical = (Connection) PHYSICAL.get(slot);
-    guard.lend(slot, ticket);
-    ticket.watch(handle, Teardown.of(physical, () -> INVALIDATE.call(pool, slot)));
+    Slot claimed = guard.lend(slot, ticket);
+    ticket.watch(handle, new Invalidation(claimed, pool, slot, recordOf(pool, slot)));
+  }
+
+  /** The pool's {@code PooledObject} for a slot. Only late versions have a method that finds it. */
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable Object recordOf(Object pool, Object slot) {
+    WeakReference<Object> known = records.get(slot);
+    if (known != null) {
+      return known.get();
+    }
+    for (Object record : ((Map<?, ?>) ALL_SLOTS.get(pool)).values()) {
+      if (POOLED.get(record) == slot && BORROWS.isIn(record)) {
+        return records.getOrMake(slot, () -> new WeakReference<>(record)).get();
+      }
+    }
+    return null;
   }
 
   private Hook.@Nullable Exit borrowFrom(Object pool) throws Exception {
@@ -213,6 +235,34 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
       return current == null || SHARED.call(current) == null;
     } catch (SQLException managerFailed) {
       return false; // The handle is about to ask the same, and to throw.
+    }
+  }
+
+  private static final class Invalidation extends SlotRecovery {
+    private final Object pool;
+    private final Object slot;
+    private final @Nullable Object record;
+    private final long borrows;
+
+    Invalidation(Slot claimed, Object pool, Object slot, @Nullable Object record) {
+      super((Connection) PHYSICAL.get(slot), claimed);
+      this.pool = pool;
+      this.slot = slot;
+      this.record = record;
+      borrows = record == null ? 0 : (Long) BORROWS.get(record);
+    }
+
+    /** Reads fields, since the getters wait for a lock that is held while a connection closes. */
+    @Override
+    public boolean isStillOut() {
+      return record == null
+          || ((Long) BORROWS.get(record) == borrows
+              && ((Enum<?>) STATE.get(record)).name().equals("ALLOCATED"));
+    }
+
+    @Override
+    void destroy() throws Exception {
+      INVALIDATE.call(pool, slot);
     }
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 public final class Druid implements Library {
   private static final String POOL = "pool.DruidDataSource";
   private static final String POOL_BASE = "pool.DruidAbstractDataSource";
+  private static final String HOLDER = "pool.DruidConnectionHolder";
   private static final String WRAPPER = "pool.PoolableWrapper";
   private static final String HANDLE = "pool.DruidPooledConnection";
   private static final String STATEMENT = "pool.DruidPooledStatement";
@@ -30,7 +31,7 @@ public final class Druid implements Library {
 
   @Override
   public List<String> classes() {
-    return List.of(POOL, POOL_BASE, WRAPPER, HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
+    return List.of(POOL, POOL_BASE, HOLDER, WRAPPER, HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
   }
 
   @Override
@@ -48,11 +49,12 @@ public final class Druid implements Library {
     plan.type(POOL_BASE)
         .needs("name", "maxActive", "maxWaitThreadCount")
         .around(OwnConnect.HOOK, "createPhysicalConnection");
+    plan.type(HOLDER).needs("useCount", "active");
 
     Hook.After escaping = Parts.escaping(hooks::slotOf);
     Hook.After accounting = Parts.accounting(hooks::slotOf);
     plan.type(WRAPPER).after(escaping, "unwrap");
-    plan.type(HANDLE).needs("conn", "traceEnable").after(escaping, "getConnection", "getMetaData");
+    plan.type(HANDLE).needs("conn", "holder", "traceEnable").after(escaping, "getConnection", "getMetaData");
     plan.type(STATEMENT).needs("conn").after(escaping, "getStatement");
     plan.type(PREPARED).after(escaping, "?unwrap", "getRaw*");
     plan.type(CALLABLE).after(escaping, "?unwrap", "getCallableStatementRaw");

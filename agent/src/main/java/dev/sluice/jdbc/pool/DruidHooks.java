@@ -1,5 +1,6 @@
 package dev.sluice.jdbc.pool;
 
+import java.lang.ref.WeakReference;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.gate.Patience;
@@ -28,6 +29,9 @@ final class DruidHooks implements PoolGuard.Traits {
   private static final Member.Field MOST_WAITING = Member.field("maxWaitThreadCount");
   private static final Member.Field CONNECTION = Member.field("conn");
   private static final Member.Field STATEMENT = Member.field("stmt");
+  private static final Member.Field HOLDER = Member.field("holder");
+  private static final Member.Field BORROWS = Member.field("useCount");
+  private static final Member.Field IS_OUT = Member.field("active");
   private static final Member.Field TRACED = Member.field("traceEnable");
   private static final Member.Method DISCARD = Member.overload("discardConnection", "Connection");
 
@@ -118,14 +122,41 @@ final class DruidHooks implements PoolGuard.Traits {
   @Override
   public void lent(Object pool, Object handle, Ticket ticket) {
     Connection physical = (Connection) CONNECTION.get(handle);
-    guard.lend(physical, ticket);
+    Slot claimed = guard.lend(physical, ticket);
     if (!(Boolean) TRACED.get(handle)) { // With removeAbandoned, the pool keeps every handle.
-      ticket.watch(handle, Teardown.of(physical, () -> DISCARD.call(pool, physical)));
+      ticket.watch(handle, new Discard(physical, claimed, pool, HOLDER.get(handle)));
     }
   }
 
   private static SQLException exception(Object pool, String type, @Nullable String message)
       throws ReflectiveOperationException {
     return (SQLException) Kin.exception(pool, "DruidDataSource", type, message);
+  }
+
+  private static final class Discard extends SlotRecovery {
+    private final Connection physical;
+    private final Object pool;
+    private final WeakReference<Object> holder;
+    private final long borrows;
+
+    Discard(Connection physical, Slot claimed, Object pool, Object holder) {
+      super(physical, claimed);
+      this.physical = physical;
+      this.pool = pool;
+      this.holder = new WeakReference<>(holder);
+      borrows = (Long) BORROWS.get(holder);
+    }
+
+    /** The pool keeps only the holders that it has back, so a dropped one dies with its handle. */
+    @Override
+    public boolean isStillOut() {
+      Object live = holder.get();
+      return live == null || ((Boolean) IS_OUT.get(live) && (Long) BORROWS.get(live) == borrows);
+    }
+
+    @Override
+    void destroy() throws Exception {
+      DISCARD.call(pool, physical);
+    }
   }
 }

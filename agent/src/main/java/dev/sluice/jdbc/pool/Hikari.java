@@ -65,7 +65,7 @@ public final class Hikari implements Library {
         .needs("config", "metricsTracker", "getLastConnectionFailure")
         .around(OwnConnect.HOOK, "newConnection");
     plan.type(ENTRY)
-        .needs("connection", "openStatements", "evict(*")
+        .needs("connection", "openStatements", "state", "lastAccessed", "evict(*")
         .before(hooks.guard::returning, "recycle");
     plan.type(HANDLE)
         .needs("poolEntry")

@@ -20,12 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   private static final int SUSPENDED = 1;
   private static final int SHUT_DOWN = 2;
+  private static final int IN_USE = 1;
 
   private static final Member.Field STATE = Member.field("poolState");
   private static final Member.Field CONFIG = Member.field("config");
   private static final Member.Field SOURCE = Member.field("dataSource");
   private static final Member.Field TRACKER = Member.field("metricsTracker");
   private static final Member.Field ENTRY = Member.field("poolEntry");
+  private static final Member.Field ENTRY_STATE = Member.field("state");
+  private static final Member.Field LAST_RETURN = Member.field("lastAccessed");
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field STATEMENTS = Member.field("openStatements");
   private static final Member.Method NAME = Member.method("getPoolName", 0);
@@ -99,7 +102,7 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   public void lent(Object pool, Object handle, Ticket ticket) {
     Object entry = slotOf(handle);
     guard.lend(entry, ticket);
-    ticket.watch(handle, recovery(entry));
+    ticket.watch(handle, recovery(entry, stampOf(entry)));
   }
 
   @Override
@@ -108,8 +111,16 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   }
 
   @Override
-  public Recovery recovery(Object entry) {
-    return new Eviction(entry);
+  public long stampOf(Object entry) {
+    return (Long) LAST_RETURN.get(entry);
+  }
+
+  @Override
+  public Recovery recovery(Object entry, long stamp) {
+    Slot slot = guard.findSlot(entry);
+    return slot != null && CONNECTION.find(entry) instanceof Connection physical
+        ? new Eviction(physical, slot, entry, stamp)
+        : Recovery.RETURNED;
   }
 
   @Nullable Slot slotOfHandle(Object handle) {
@@ -120,19 +131,24 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
     return slotOfHandle(CONNECTION.get(wrapper));
   }
 
-  /** Recycling would hand the open transaction to the next borrower, so the slot is destroyed. */
-  private record Eviction(Object entry) implements Recovery {
-    @Override
-    public void reclaim() throws Exception {
-      if (CONNECTION.find(entry) instanceof Connection physical) {
-        Teardown.rollBackAndAbort(physical);
-        EVICT.call(entry, "(leaked, and recovered by Sluice)");
-      }
+  private static final class Eviction extends SlotRecovery {
+    private final Object entry;
+    private final long lastReturn;
+
+    Eviction(Connection physical, Slot slot, Object entry, long lastReturn) {
+      super(physical, slot);
+      this.entry = entry;
+      this.lastReturn = lastReturn;
     }
 
     @Override
-    public boolean isDestructive() {
-      return true;
+    public boolean isStillOut() {
+      return (Integer) ENTRY_STATE.get(entry) == IN_USE && (Long) LAST_RETURN.get(entry) == lastReturn;
+    }
+
+    @Override
+    void destroy() throws Exception {
+      EVICT.call(entry, "(leaked, and recovered by Sluice)");
     }
 
     /** With the handle gone, nothing else will ever read this list. */

@@ -18,7 +18,10 @@ final class Lender implements Hook.Exit {
     /** The pool's own object for the slot. Its class must be in the package of the handle's. */
     Object slotOf(Object handle);
 
-    Recovery recovery(Object slot);
+    /** A number in the slot's own state that differs from each borrow to the next. */
+    long stampOf(Object slot);
+
+    Recovery recovery(Object slot, long stamp);
   }
 
   private final PoolGuard guard;
@@ -45,8 +48,8 @@ final class Lender implements Hook.Exit {
         return null;
       }
       Object own = traits.slotOf(handle);
-      slot = guard.slot(own);
-      loan = new SlotLoan(handle, resource, stockOf(slot, own));
+      slot = guard.slot(own, resource);
+      loan = new SlotLoan(handle, resource, stockOf(slot, own), traits.stampOf(own));
       loan.start();
       started = true;
     } finally {
@@ -85,10 +88,12 @@ final class Lender implements Hook.Exit {
   /** It is also the exit of the method that gives it back, to save an object. */
   static final class SlotLoan extends Loan implements Hook.Exit {
     private final Stock stock;
+    private final long stamp;
 
-    private SlotLoan(Object handle, Resource resource, Stock stock) {
+    private SlotLoan(Object handle, Resource resource, Stock stock, long stamp) {
       super(handle, resource);
       this.stock = stock;
+      this.stamp = stamp;
     }
 
     @Override
@@ -100,7 +105,7 @@ final class Lender implements Hook.Exit {
     @Override
     public Recovery recovery() {
       Object slot = stock.slot.get();
-      return slot == null ? Recovery.NONE : stock.lender.traits.recovery(slot);
+      return slot == null ? Recovery.NONE : stock.lender.traits.recovery(slot, stamp);
     }
 
     @Override

@@ -115,12 +115,17 @@ final class PoolGuard {
     }
   }
 
-  void lend(Object slot, Ticket ticket) {
-    slot(slot).lend(ticket);
+  Slot lend(Object slot, Ticket ticket) {
+    Slot known = slot(slot, ticket.resource());
+    known.lend(ticket);
+    return known;
   }
 
-  Slot slot(Object slot) {
-    return slots.getOrMake(slot, Slot::new);
+  Slot slot(Object slot, Resource pool) {
+    Slot known = slots.get(slot);
+    return known != null
+        ? known
+        : slots.getOrMake(slot, () -> new Slot(SessionLocks.mayExistIn(pool.database())));
   }
 
   /** None for a slot that has never been lent with a permit. */

@@ -27,6 +27,15 @@ final class Slot {
         return result;
       };
 
+  /** Whether its database has session locks, so that its SQL is worth reading. */
+  final boolean canHoldLocks;
+
+  private volatile @Nullable LockNotes lockNotes;
+
+  Slot(boolean canHoldLocks) {
+    this.canHoldLocks = canHoldLocks;
+  }
+
   /** Only the borrower may call this. */
   void lend(Ticket ticket) {
     activity.lentTo(ticket.caller());
@@ -46,7 +55,26 @@ final class Slot {
     return statementEnded;
   }
 
+  void noteSql(String sql, boolean prepared) {
+    if (canHoldLocks && LockNotes.mayConcern(sql)) {
+      lockNotes().read(sql, prepared);
+    }
+  }
+
+  synchronized LockNotes lockNotes() {
+    LockNotes notes = lockNotes;
+    if (notes == null) {
+      notes = new LockNotes();
+      lockNotes = notes;
+    }
+    return notes;
+  }
+
   private void claimFor(Object ticketOrLoan) {
+    LockNotes notes = lockNotes;
+    if (notes != null) {
+      notes.lentAgain();
+    }
     Object earlier = claim.get();
     claim.setRelease(ticketOrLoan);
     // If the earlier one is still open, the pool took the slot back in a way that no hook saw.

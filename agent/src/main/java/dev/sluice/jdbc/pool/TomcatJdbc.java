@@ -42,7 +42,7 @@ public final class TomcatJdbc implements Library {
         .around(guard::closing, "close")
         .around(guard::countWaiting, "getWaitCount");
     plan.type(SLOT)
-        .needs("connection", "xaConnection", "setDiscarded")
+        .needs("connection", "xaConnection", "timestamp", "setDiscarded")
         .around(OwnConnect.HOOK, "connect");
     plan.type(CHAIN_END)
         .needs("connection")

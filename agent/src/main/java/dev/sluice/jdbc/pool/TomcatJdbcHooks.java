@@ -26,6 +26,7 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   private static final Member.Field CLOSED = Member.field("closed");
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field XA_CONNECTION = Member.field("xaConnection");
+  private static final Member.Field TIME = Member.field("timestamp");
   private static final Member.Field OUTER = Member.field("this$0");
   private static final Member.Method NAME = Member.method("getName", 0);
   private static final Member.Method URL = Member.method("getUrl", 0);
@@ -46,6 +47,16 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
         protected Boolean computeValue(Class<?> lastLink) {
           return Arrays.stream(lastLink.getDeclaredFields())
               .anyMatch(field -> field.getName().equals("borrowHandle"));
+        }
+      };
+
+  /** The pool's own interceptors leave the time alone, but for this one. Any other may change it. */
+  private static final ClassValue<Boolean> RESTAMPS =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> link) {
+          return link.getName().endsWith(".ResetAbandonedTimer")
+              || !link.getName().contains(".tomcat.jdbc.pool.");
         }
       };
 
@@ -77,8 +88,9 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
 
   /** Any call on a statement, with the arguments of an invocation handler. */
   Hook.Exit statementCall(Object handler, @Nullable Object[] arguments) {
-    boolean executes = ((Method) requireNonNull(arguments[1])).getName().startsWith("execute");
-    Hook.Exit ended = executes ? statements.begin(handler) : null;
+    String method = ((Method) requireNonNull(arguments[1])).getName();
+    boolean runs = method.startsWith("execute") || method.equals("addBatch");
+    Hook.Exit ended = runs ? statements.begin(handler, firstOfCall(arguments), false) : null;
     return (result, thrown) -> {
       if (ended != null) {
         ended.exit(result, thrown);
@@ -97,7 +109,7 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   Hook.@Nullable Exit handleCall(Object lastLink, @Nullable Object[] arguments) {
     return switch (((Method) requireNonNull(arguments[1])).getName()) {
       case "commit", "rollback", "createStatement", "prepareStatement", "prepareCall" ->
-          handles.begin(lastLink);
+          handles.begin(lastLink, firstOfCall(arguments), true);
       default -> null;
     };
   }
@@ -141,7 +153,7 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
     Object first = Proxy.getInvocationHandler(handle);
     Object last = requireNonNull(lastLink(first));
     Object slot = CONNECTION.get(last);
-    guard.lend(slot, ticket);
+    Slot claimed = guard.lend(slot, ticket);
     Object second = NEXT.find(first);
     // Either facade can be turned off, and an XA slot may be in a transaction manager's hands.
     if (second != null
@@ -150,13 +162,21 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
         && second.getClass().getName().endsWith(".StatementFacade")
         && XA_CONNECTION.find(slot) == null
         && CONNECTION.find(slot) instanceof Connection physical) {
-      ticket.watch(second, Teardown.of(physical, () -> destroy(pool, slot)));
+      ticket.watch(second, new Discard(physical, claimed, pool, slot, last, isRestamped(second)));
     }
   }
 
-  private static void destroy(Object pool, Object slot) throws Exception {
-    DISCARD.call(slot, true);
-    RETURN.call(pool, slot);
+  /** Whether an interceptor in the chain changes the slot's time during a borrow. */
+  private static boolean isRestamped(Object first) {
+    Object link = first;
+    while (link != null && !RESTAMPS.get(link.getClass())) {
+      link = NEXT.find(link);
+    }
+    return link != null;
+  }
+
+  private static @Nullable Object firstOfCall(@Nullable Object[] arguments) {
+    return arguments[2] instanceof Object[] given && given.length > 0 ? given[0] : null;
   }
 
   private static boolean isOfFacade(Object handler) {
@@ -170,5 +190,31 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
       link = NEXT.find(link);
     }
     return link;
+  }
+
+  private static final class Discard extends SlotRecovery {
+    private final Object pool;
+    private final Object slot;
+    private final Object lastLink;
+    private final @Nullable Object lentAt;
+
+    Discard(Connection physical, Slot claimed, Object pool, Object slot, Object lastLink, boolean restamped) {
+      super(physical, claimed);
+      this.pool = pool;
+      this.slot = slot;
+      this.lastLink = lastLink;
+      lentAt = restamped ? null : TIME.get(slot);
+    }
+
+    @Override
+    public boolean isStillOut() {
+      return CONNECTION.find(lastLink) != null && (lentAt == null || lentAt.equals(TIME.get(slot)));
+    }
+
+    @Override
+    void destroy() throws Exception {
+      DISCARD.call(slot, true);
+      RETURN.call(pool, slot);
+    }
   }
 }

@@ -1,14 +1,17 @@
 package dev.sluice.jdbc.pool;
 
+import java.sql.Connection;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Plan;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The hooks on a pool's wrappers that tell a slot who is using it, and when a statement runs. */
+/** The hooks on a pool's wrappers that tell a slot who uses it, and what it runs. */
 final class Uses {
   private final Function<Object, @Nullable Slot> slotOf;
   private final Hook.Before running = this::begin;
+  private final Hook.Before unlessSqlMatters = this::beginUnlessSqlMatters;
+  private final Hook.Around withSql = (wrapper, arguments) -> begin(wrapper, arguments[0], wrapper instanceof Connection);
   private final Hook.After using = (wrapper, result) -> used(wrapper);
   private final Hook.After reading = (wrapper, result) -> readRow(wrapper);
 
@@ -18,19 +21,15 @@ final class Uses {
 
   void planHandle(Plan.Type handle) {
     handle
-        .before(running, "?commit", "?rollback", "?prepareStatement", "?prepareCall")
+        .around(unlessSqlMatters, withSql, "?prepareStatement", "?prepareCall")
+        .before(running, "?commit", "?rollback")
         .after(using, "?createStatement");
   }
 
   void planStatement(Plan.Type statement) {
-    statement.before(
-        running,
-        "?execute",
-        "?executeQuery",
-        "?executeUpdate",
-        "?executeLargeUpdate",
-        "?executeBatch",
-        "?executeLargeBatch");
+    statement
+        .around(unlessSqlMatters, withSql, "?execute*(Ljava/lang/String;*", "?addBatch(L*")
+        .before(running, "?execute*(*");
   }
 
   void planResults(Plan.Type results) {
@@ -42,11 +41,35 @@ final class Uses {
     return slot == null ? null : slot.beginStatement();
   }
 
+  /**
+   * For a method whose first argument may be SQL.
+   *
+   * @param prepared whether the method only prepares it
+   */
+  Hook.@Nullable Exit begin(Object wrapper, @Nullable Object argument, boolean prepared) {
+    Slot slot = slotOf.apply(wrapper);
+    if (slot == null) {
+      return null;
+    }
+    if (argument instanceof String sql) {
+      slot.noteSql(sql, prepared);
+    }
+    return slot.beginStatement();
+  }
+
   /** Who reads rows matters only while a borrower waits, so at other times a row costs one read. */
   void readRow(Object results) {
     if (PoolGuard.isAnyBorrowerWaiting()) {
       used(results);
     }
+  }
+
+  private Hook.@Nullable Exit beginUnlessSqlMatters(Object wrapper) {
+    Slot slot = slotOf.apply(wrapper);
+    if (slot == null) {
+      return Hook.Exit.NOTHING;
+    }
+    return slot.canHoldLocks ? null : slot.beginStatement();
   }
 
   private void used(Object wrapper) {

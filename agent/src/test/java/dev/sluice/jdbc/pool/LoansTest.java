@@ -244,7 +244,12 @@ class LoansTest implements PoolGuard.Traits, Lender.Traits, Timings {
   }
 
   @Override
-  public Recovery recovery(Object slot) {
+  public long stampOf(Object slot) {
+    return 0;
+  }
+
+  @Override
+  public Recovery recovery(Object slot, long stamp) {
     return () -> recovered.add(slot);
   }
 

@@ -7,39 +7,34 @@ import java.sql.SQLException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Ends a leaked connection's transaction without committing it. */
-final class Teardown {
+/**
+ * Recovers one borrow of a slot. It ends the transaction without committing it, and has the pool
+ * destroy the slot: recycling would hand the transaction to the next borrower, or commit it.
+ */
+abstract class SlotRecovery implements Recovery {
   private static final long LONGEST_STEP_MILLIS = 500;
 
-  private Teardown() {}
+  private final Connection physical;
+  private final Slot slot;
 
-  /** How a pool is made to drop a slot, so that no later borrower gets it. */
-  interface Disposal {
-    void run() throws Exception;
+  /** Neither these nor a subclass's fields may lead to the application's handle. */
+  SlotRecovery(Connection physical, Slot slot) {
+    this.physical = physical;
+    this.slot = slot;
   }
 
-  /** The recovery of a slot. Neither argument may lead to the application's handle. */
-  static Recovery of(Connection physical, Disposal disposal) {
-    return new Recovery() {
-      @Override
-      public void reclaim() throws Exception {
-        rollBackAndAbort(physical);
-        disposal.run();
-      }
+  /** Makes the pool drop the slot, so that no later borrower gets it. */
+  abstract void destroy() throws Exception;
 
-      @Override
-      public boolean isDestructive() {
-        return true;
-      }
-    };
-  }
+  @Override
+  public abstract boolean isStillOut();
 
   /**
    * Rolls back, since some drivers commit on {@code close()} and some ignore {@code abort}; then
-   * aborts, since the rollback may have failed or hung. The caller must go on to destroy the
-   * connection, and never recycle it.
+   * aborts, since the rollback may have failed or hung.
    */
-  static void rollBackAndAbort(Connection physical) throws InterruptedException {
+  @Override
+  public final void reclaim() throws Exception {
     attempt(
         () -> {
           if (!physical.getAutoCommit()) {
@@ -47,12 +42,33 @@ final class Teardown {
           }
         });
     attempt(() -> physical.abort(Runnable::run));
+    destroy();
+  }
+
+  @Override
+  public final boolean isDestructive() {
+    return true;
+  }
+
+  @Override
+  public final boolean canHoldLocks() {
+    return slot.canHoldLocks;
+  }
+
+  @Override
+  public final boolean seemsToHoldLock() {
+    return slot.lockNotes().suggestALock();
+  }
+
+  @Override
+  public final boolean askIfHoldsLock() {
+    return SessionLocks.areHeld(physical, slot.lockNotes());
   }
 
   /** Waits only so long: a step that hangs is left to its thread. */
   private static void attempt(Step step) throws InterruptedException {
     CountDownLatch done = new CountDownLatch(1);
-    Runnable task =
+    Background.isolate(
         () -> {
           try {
             step.run();
@@ -61,12 +77,7 @@ final class Teardown {
           } finally {
             done.countDown();
           }
-        };
-    try {
-      Background.isolate(task);
-    } catch (RuntimeException | Error noThread) {
-      task.run(); // Giving up would leave the slot out, and its transaction open, for good.
-    }
+        });
     boolean unused = done.await(LONGEST_STEP_MILLIS, TimeUnit.MILLISECONDS);
   }
 
