@@ -154,6 +154,14 @@ public final class Member {
       return finder.finds(target);
     }
 
+    public void set(Object target, Object value) {
+      try {
+        finder.of(target).set(target, value);
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+
     /** For a field that is never null. */
     public Object get(Object target) {
       return Objects.requireNonNull(find(target));
@@ -177,6 +185,11 @@ public final class Member {
               return null;
             }
           };
+    }
+
+    /** Whether the object's class has this method. */
+    public boolean isIn(Object target) {
+      return finder.finds(target);
     }
 
     /** Throws what the method throws. */

@@ -1,8 +1,5 @@
 package dev.sluice.watch;
 
-import dev.sluice.watch.Dropped.Verdict;
-import java.util.HashSet;
-import java.util.Set;
 import dev.sluice.alert.Alert;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.resource.Proof;
@@ -13,8 +10,11 @@ import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
+import dev.sluice.watch.Dropped.Verdict;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 
 /** Reports and recovers the tickets whose handles have been collected. */

@@ -11,6 +11,8 @@ import java.util.List;
 public final class Agroal implements Library {
   private static final String POOL = "pool.ConnectionPool";
   private static final String POOLLESS = "pool.Poolless";
+  private static final String SETTINGS =
+      "api.configuration.supplier.AgroalConnectionPoolConfigurationSupplier$1";
   private static final String FACTORY = "pool.ConnectionFactory";
   private static final String SLOT = "pool.ConnectionHandler";
   private static final String HANDLE = "pool.wrapper.ConnectionWrapper";
@@ -31,7 +33,8 @@ public final class Agroal implements Library {
 
   @Override
   public List<String> classes() {
-    return List.of(POOL, POOLLESS, FACTORY, SLOT, HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
+    return List.of(
+        POOL, POOLLESS, SETTINGS, FACTORY, SLOT, HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
   }
 
   @Override
@@ -39,15 +42,23 @@ public final class Agroal implements Library {
     AgroalHooks hooks = new AgroalHooks(resources);
     PoolGuard guard = hooks.guard;
     for (Plan.Type pool : List.of(plan.type(POOL), plan.optionalType(POOLLESS))) {
-      pool.needs("configuration", "handlerFromTransaction", "checkMultipleAcquisition")
-          .around(hooks::borrow, "getConnection", "?getReadOnlyConnection")
+      pool.needs("configuration", "listeners", "allConnections")
+          .before(hooks::borrow, "getConnection", "?getReadOnlyConnection")
+          .before(hooks::needsSlot, "checkMultipleAcquisition")
           .around(guard::returningArgument, "returnConnectionHandler")
           .around(guard::closing, "close")
           .around(guard::countWaiting, "awaitingCount");
     }
+    plan.optionalType(SETTINGS).before(hooks::shortenTimeout, "?acquisitionTimeout");
     plan.type(FACTORY).around(OwnConnect.HOOK, "createConnection");
     plan.type(SLOT)
-        .needs("connection", "state", "enlisted", "dirtyAttributes", "setFlushOnly()V", "transactionEnd")
+        .needs(
+            "connection",
+            "state",
+            "enlisted",
+            "dirtyAttributes",
+            "setFlushOnly()V",
+            "transactionEnd")
         .around((slot, arguments) -> guard.discarding(slot), "closeConnection");
 
     Hook.After escaping = Parts.escaping(hooks::slotOf);

@@ -42,13 +42,18 @@ public final class C3p0 implements Library {
     plan.type(POOL)
         .needs("rp", "checkoutTimeout")
         .around(hooks::borrow, "checkoutPooledConnection")
-        .around(guard::closing, "close(Z)V")
-        .around(guard::countWaiting, "getNumThreadsAwaitingCheckout");
+        .around(hooks::countWaiting, "getNumThreadsAwaitingCheckout");
     plan.type(MANAGER)
         .needs("cpds", "parentDataSourceName", "parentDataSourceIdentityToken")
         .after(hooks::created, "createPooledConnectionPool");
     plan.type(STORE)
-        .needs("max", "broken")
+        .needs("max", "broken", "getLastAcquisitionFailure")
+        .around(
+            guard.delays.unlessAny,
+            guard.delays.adjusting(C3p0Hooks::shortenTimeout),
+            "checkoutResource(J)*")
+        .before(hooks::giveUp, "forceKillAcquires")
+        .around(guard::closing, "close(Z)V")
         .around(OwnConnect.HOOK, "doAcquire")
         .around(hooks::checkIn, "checkinResource")
         .around(hooks::refurbish, "doCheckinManaged")

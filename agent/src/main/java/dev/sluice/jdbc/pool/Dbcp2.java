@@ -6,6 +6,7 @@ import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
 import dev.sluice.resource.Resources;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Commons DBCP 2: where the hooks go. */
 public final class Dbcp2 implements Library {
@@ -22,6 +23,13 @@ public final class Dbcp2 implements Library {
   private static final String MANAGED_HANDLE = "managed.ManagedConnection";
   private static final String MANAGED_FACTORY = "managed.PoolableManagedConnectionFactory";
   private static final String TRANSACTION = "managed.TransactionContext";
+
+  private volatile @Nullable PoolGuard planned;
+
+  /** The adapter for the library that DBCP keeps its connections in. */
+  public Library commonsPool() {
+    return new CommonsPool(() -> planned);
+  }
 
   @Override
   public String id() {
@@ -55,6 +63,7 @@ public final class Dbcp2 implements Library {
   public void plan(Plan plan, Resources resources) {
     Dbcp2Hooks hooks = new Dbcp2Hooks(resources);
     PoolGuard guard = hooks.guard;
+    planned = guard;
     plan.type(SOURCE)
         .needs("pool")
         .around(hooks::borrow, "getConnection()*")

@@ -1,8 +1,5 @@
 package dev.sluice.jdbc.pool;
 
-import java.lang.ref.WeakReference;
-import java.util.Map;
-import dev.sluice.support.StableTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.gate.Patience;
@@ -11,10 +8,13 @@ import dev.sluice.library.Member;
 import dev.sluice.resource.Rejection;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
+import dev.sluice.support.StableTable;
+import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -166,7 +166,7 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
   @Override
   public int size(Object pool) {
     int size = (Integer) SIZE.get(pool);
-    return size < 0 ? Integer.MAX_VALUE : size;
+    return size < 0 ? Integer.MAX_VALUE : Math.max(size, ((Map<?, ?>) ALL_SLOTS.get(pool)).size());
   }
 
   @Override
@@ -205,8 +205,7 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
       removeAbandoned(pool);
     }
     long timeout = (Boolean) BLOCKS.get(pool) ? (Long) TIMEOUT.get(pool) : 0;
-    return guard.borrow(
-        pool, timeout < 0 ? Patience.ENDLESS : Patience.ofMillis(Math.max(1, timeout)));
+    return timeout == 0 ? guard.borrowOrFail(pool) : guard.borrow(pool, Patience.ofMillis(timeout));
   }
 
   /**
@@ -217,7 +216,7 @@ final class Dbcp2Hooks implements PoolGuard.Traits {
     if (settings != null
         && (Boolean) ON_BORROW.get(settings)
         && (Integer) IDLE.get(pool) < 2
-        && (Integer) ACTIVE.get(pool) > size(pool) - 3) {
+        && (Integer) ACTIVE.get(pool) > (Integer) SIZE.get(pool) - 3) {
       REMOVE_ABANDONED.call(pool, settings);
     }
   }

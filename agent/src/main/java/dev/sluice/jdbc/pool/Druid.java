@@ -31,7 +31,7 @@ public final class Druid implements Library {
 
   @Override
   public List<String> classes() {
-    return List.of(POOL, POOL_BASE, HOLDER, WRAPPER, HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
+    return List.of(POOL, POOL_BASE, WRAPPER, HANDLE, STATEMENT, PREPARED, CALLABLE, RESULTS);
   }
 
   @Override
@@ -40,21 +40,34 @@ public final class Druid implements Library {
     PoolGuard guard = hooks.guard;
     plan.type(POOL)
         .needs("closed", "enable", "discardConnection(Ljava/sql/Connection;)*")
+        .needs("activeCount", "poolingCount", "isFull", "connectErrorCountUpdater")
+        .needs(
+            "notEmptyWaitCount",
+            "notEmptyWaitNanos",
+            "notEmptyWaitThreadCount",
+            "notEmptyWaitThreadPeak")
         .around(hooks::borrow, "getConnectionDirect(J)*")
+        .around(
+            guard.delays.unlessAny,
+            guard.delays.adjusting(DruidHooks::shortenTimeout),
+            "getConnectionInternal(J)*")
         .around(hooks::recycle, "recycle")
         .around(hooks::discard, "discardConnection")
         .around(guard::closing, "close")
         .around(hooks::setEnabled, "setEnable")
         .around(guard::countWaiting, "getWaitThreadCount", "getNotEmptyWaitThreadCount");
     plan.type(POOL_BASE)
-        .needs("name", "maxActive", "maxWaitThreadCount")
+        .needs("name", "maxActive", "maxWaitThreadCount", "notFullTimeoutRetryCount", "lock")
+        .needs("failFast", "isFailContinuous", "onFatalError", "onFatalErrorMaxActive")
         .around(OwnConnect.HOOK, "createPhysicalConnection");
     plan.type(HOLDER).needs("useCount", "active");
 
     Hook.After escaping = Parts.escaping(hooks::slotOf);
     Hook.After accounting = Parts.accounting(hooks::slotOf);
     plan.type(WRAPPER).after(escaping, "unwrap");
-    plan.type(HANDLE).needs("conn", "holder", "traceEnable").after(escaping, "getConnection", "getMetaData");
+    plan.type(HANDLE)
+        .needs("conn", "holder", "traceEnable")
+        .after(escaping, "getConnection", "getMetaData");
     plan.type(STATEMENT).needs("conn").after(escaping, "getStatement");
     plan.type(PREPARED).after(escaping, "?unwrap", "getRaw*");
     plan.type(CALLABLE).after(escaping, "?unwrap", "getCallableStatementRaw");

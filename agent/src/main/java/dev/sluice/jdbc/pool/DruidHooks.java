@@ -1,6 +1,5 @@
 package dev.sluice.jdbc.pool;
 
-import java.lang.ref.WeakReference;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.gate.Patience;
@@ -10,10 +9,13 @@ import dev.sluice.library.Raise;
 import dev.sluice.resource.Rejection;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
+import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,19 @@ final class DruidHooks implements PoolGuard.Traits {
   private static final Member.Field URL = Member.field("jdbcUrl");
   private static final Member.Field SIZE = Member.field("maxActive");
   private static final Member.Field MOST_WAITING = Member.field("maxWaitThreadCount");
+  private static final Member.Field LOCK = Member.field("lock");
+  private static final Member.Field ACTIVE = Member.field("activeCount");
+  private static final Member.Field IDLE = Member.field("poolingCount");
+  private static final Member.Field WAITING = Member.field("notEmptyWaitThreadCount");
+  private static final Member.Field PEAK_WAITING = Member.field("notEmptyWaitThreadPeak");
+  private static final Member.Field WAITS = Member.field("notEmptyWaitCount");
+  private static final Member.Field WAIT_NANOS = Member.field("notEmptyWaitNanos");
+  private static final Member.Field ERRORS = Member.field("connectErrorCountUpdater");
+  private static final Member.Field RETRIES = Member.field("notFullTimeoutRetryCount");
+  private static final Member.Field OLD_WAIT_RECORD = Member.field("waitNanosLocal");
+  private static final Member.Field FAILS_FAST = Member.field("failFast");
+  private static final Member.Field FATAL = Member.field("onFatalError");
+  private static final Member.Field MOST_WHEN_FATAL = Member.field("onFatalErrorMaxActive");
   private static final Member.Field CONNECTION = Member.field("conn");
   private static final Member.Field STATEMENT = Member.field("stmt");
   private static final Member.Field HOLDER = Member.field("holder");
@@ -34,6 +49,11 @@ final class DruidHooks implements PoolGuard.Traits {
   private static final Member.Field IS_OUT = Member.field("active");
   private static final Member.Field TRACED = Member.field("traceEnable");
   private static final Member.Method DISCARD = Member.overload("discardConnection", "Connection");
+  private static final Member.Method IS_FULL = Member.method("isFull", 0);
+  private static final Member.Method IS_FAILING = Member.method("isFailContinuous", 0);
+
+  /** Druid looks at the clock before it looks for an idle connection, and takes a lock between. */
+  private static final long TO_TAKE_IDLE_MILLIS = 100;
 
   final PoolGuard guard;
 
@@ -45,19 +65,77 @@ final class DruidHooks implements PoolGuard.Traits {
     if ((Boolean) CLOSED.get(pool) || !(Boolean) ENABLED.get(pool)) {
       return null;
     }
-    int mostWaiting = (Integer) MOST_WAITING.get(pool);
-    if (mostWaiting > 0 && guard.waiting(pool) > mostWaiting) {
+    if (guard.isFull(pool)) {
+      if (refusesAtOnce(pool)) {
+        return guard.borrowOutOfTurn(pool);
+      }
+      checkWaiters(pool);
+    }
+    return guard.borrow(pool, Patience.ofMillis((Long) requireNonNull(arguments[0])));
+  }
+
+  /** For one try at a borrow. The pool makes another if it finds a connection dead. */
+  static void shortenTimeout(Borrow borrow, Object pool, @Nullable Object[] arguments) {
+    long timeout = (Long) requireNonNull(arguments[0]);
+    if (borrow.isFrom(pool) && timeout > 0 && borrow.isFirstTry()) {
+      long least = (Integer) IDLE.get(pool) > 0 ? Math.min(timeout, TO_TAKE_IDLE_MILLIS) : 1;
+      arguments[0] = Math.max(least, borrow.remaining(timeout));
+    }
+  }
+
+  /** By {@code failFast} or {@code onFatalErrorMaxActive}. */
+  private static boolean refusesAtOnce(Object pool) {
+    int mostWhenFatal = (Integer) MOST_WHEN_FATAL.get(pool);
+    return (mostWhenFatal > 0
+            && (Boolean) FATAL.get(pool)
+            && (Integer) ACTIVE.get(pool) >= mostWhenFatal)
+        || ((Boolean) FAILS_FAST.get(pool)
+            && (Boolean) IS_FAILING.get(pool)
+            && (Integer) IDLE.get(pool) == 0);
+  }
+
+  private void checkWaiters(Object pool) {
+    int most = (Integer) MOST_WAITING.get(pool);
+    if (most > 0 && guard.waiting(pool) + (Integer) WAITING.get(pool) > most) {
+      countError(pool);
       throw new Raise(
           new SQLException(
-              "Sluice: more borrowers are waiting than Druid's maxWaitThreadCount, "
-                  + mostWaiting));
+              "Sluice: more borrowers are waiting than Druid's maxWaitThreadCount, " + most));
     }
-    long timeout = (Long) requireNonNull(arguments[0]);
-    PoolGuard.Borrow borrow = guard.borrow(pool, Patience.ofMillis(timeout));
-    if (borrow != null && borrow.hasWaited() && timeout > 0) {
-      arguments[0] = borrow.remaining(timeout);
+  }
+
+  @Override
+  public void waited(Object pool, long nanos, PoolGuard.Outcome outcome) {
+    Lock lock = (Lock) LOCK.get(pool);
+    lock.lock();
+    try {
+      WAITS.set(pool, (Long) WAITS.get(pool) + 1);
+      WAIT_NANOS.set(pool, (Long) WAIT_NANOS.get(pool) + nanos);
+      int waiting = guard.waiting(pool) + (Integer) WAITING.get(pool) + 1;
+      PEAK_WAITING.set(pool, Math.max(waiting, (Integer) PEAK_WAITING.get(pool)));
+    } finally {
+      lock.unlock();
     }
-    return borrow;
+    if (outcome == PoolGuard.Outcome.INTERRUPTED) {
+      countError(pool);
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static void countError(Object pool) {
+    ((AtomicLongFieldUpdater<Object>) ERRORS.get(pool)).incrementAndGet(pool);
+  }
+
+  /** Versions that keep {@code waitNanosLocal} retry once more than they are told to. */
+  @Override
+  public boolean triesAgain(Object pool, int retries) {
+    int allowed = (Integer) RETRIES.get(pool) + (OLD_WAIT_RECORD.isIn(pool) ? 1 : 0);
+    return retries < allowed && !(Boolean) IS_FULL.get(pool);
+  }
+
+  @Override
+  public boolean keepsInterrupt(Object pool) {
+    return false;
   }
 
   Hook.@Nullable Exit recycle(Object pool, @Nullable Object[] arguments) {
@@ -106,7 +184,24 @@ final class DruidHooks implements PoolGuard.Traits {
 
   @Override
   public int size(Object pool) {
-    return (Integer) SIZE.get(pool);
+    int size = (Integer) SIZE.get(pool);
+    if (total(pool) <= size) {
+      return size;
+    }
+    // Without the lock, a connection that is being returned can be counted twice.
+    Lock lock = (Lock) LOCK.get(pool);
+    if (!lock.tryLock()) {
+      return size;
+    }
+    try {
+      return Math.max(size, total(pool));
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static int total(Object pool) {
+    return (Integer) ACTIVE.get(pool) + (Integer) IDLE.get(pool);
   }
 
   @Override

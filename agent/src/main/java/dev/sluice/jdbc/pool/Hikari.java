@@ -1,6 +1,7 @@
 package dev.sluice.jdbc.pool;
 
 import dev.sluice.jdbc.OwnConnect;
+import dev.sluice.library.Hook;
 import dev.sluice.library.Library;
 import dev.sluice.library.Plan;
 import dev.sluice.resource.Resources;
@@ -8,8 +9,11 @@ import java.util.List;
 
 /** HikariCP 4 to 7: where the hooks go. */
 public final class Hikari implements Library {
+  static final String CLOCK = "util.ClockSource";
   private static final String POOL = "pool.HikariPool";
   private static final String POOL_BASE = "pool.PoolBase";
+  private static final String TRACKER = "pool.PoolBase$MetricsTrackerDelegate";
+  private static final String SUSPENSION = "util.SuspendResumeLock";
   private static final String ENTRY = "pool.PoolEntry";
   private static final String HANDLE = "pool.ProxyConnection";
   private static final String STATEMENT = "pool.ProxyStatement";
@@ -38,6 +42,8 @@ public final class Hikari implements Library {
     return List.of(
         POOL,
         POOL_BASE,
+        TRACKER,
+        SUSPENSION,
         ENTRY,
         HANDLE,
         STATEMENT,
@@ -53,8 +59,17 @@ public final class Hikari implements Library {
   @Override
   public void plan(Plan plan, Resources resources) {
     HikariHooks hooks = new HikariHooks(resources);
+    Delays delays = hooks.guard.delays;
+    Hook.Around backdating = delays.adjusting(HikariHooks::backdate);
+    plan.type(CLOCK).needs("currentTime", "getSourceTimeUnit");
+    plan.type(TRACKER)
+        .around(delays.unlessAny, backdating, "recordBorrowStats", "recordBorrowTimeoutStats");
+    plan.type(SUSPENSION)
+        .needs("acquisitionSemaphore")
+        .before(HikariSuspension::acquire, "acquire");
     plan.type(POOL)
-        .needs("poolState")
+        .needs("poolState", "suspendResumeLock")
+        .around(backdating, "createTimeoutException(J)*")
         .after((pool, none) -> resources.owners().add(pool, "HikariCP pool"), "<init>")
         .around(hooks.guard::tryLoan, hooks::borrow, "getConnection(J)*")
         .around(hooks.guard::discardingArgument, "closeConnection")
@@ -62,7 +77,7 @@ public final class Hikari implements Library {
         .around(hooks.guard::closing, "shutdown")
         .around(hooks.guard::countWaiting, "getThreadsAwaitingConnection");
     plan.type(POOL_BASE)
-        .needs("config", "metricsTracker", "getLastConnectionFailure")
+        .needs("config", "dataSource", "metricsTracker", "getLastConnectionFailure")
         .around(OwnConnect.HOOK, "newConnection");
     plan.type(ENTRY)
         .needs("connection", "openStatements", "state", "lastAccessed", "evict(*")

@@ -14,11 +14,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** HikariCP 4 to 7: what the hooks do. A slot is a {@code PoolEntry}. */
 final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
-  private static final int SUSPENDED = 1;
   private static final int SHUT_DOWN = 2;
   private static final int IN_USE = 1;
 
@@ -36,7 +36,25 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   private static final Member.Method SIZE = Member.method("getMaximumPoolSize", 0);
   private static final Member.Method LAST_FAILURE = Member.method("getLastConnectionFailure", 0);
   private static final Member.Method RECORD_TIMEOUT = Member.method("recordConnectionTimeout", 0);
+  private static final Member.Method RECORD_WAIT = Member.method("recordBorrowTimeoutStats", 1);
+  private static final Member.Method TOTAL = Member.method("getTotalConnections", 0);
+  private static final Member.Method CLOCK_TIME = Member.method("currentTime", 0);
+  private static final Member.Method CLOCK_UNIT = Member.method("getSourceTimeUnit", 0);
   private static final Member.Method EVICT = Member.method("evict", 1);
+
+  /** By the class of the pool, which is final. */
+  private static final ClassValue<Class<?>> CLOCKS =
+      new ClassValue<>() {
+        @Override
+        protected Class<?> computeValue(Class<?> pool) {
+          String name = pool.getName().replaceFirst("pool\\.HikariPool$", Hikari.CLOCK);
+          try {
+            return Class.forName(name, false, pool.getClassLoader());
+          } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+          }
+        }
+      };
 
   final PoolGuard guard;
 
@@ -45,19 +63,38 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   }
 
   Hook.@Nullable Exit borrow(Object pool, @Nullable Object[] arguments) throws Exception {
-    int state = (Integer) STATE.get(pool);
-    if (state == SHUT_DOWN) {
-      return null;
-    }
+    return (Integer) STATE.get(pool) == SHUT_DOWN
+        ? null
+        : HikariSuspension.passing(pool, () -> admit(pool, arguments));
+  }
+
+  private @Nullable Borrow admit(Object pool, @Nullable Object[] arguments) throws Exception {
     long timeout = (Long) requireNonNull(arguments[0]);
-    // A suspended pool holds its borrowers for as long as it takes; a timeout of 0 means "now".
-    Patience patience =
-        state == SUSPENDED ? Patience.ENDLESS : Patience.ofMillis(Math.max(1, timeout));
-    PoolGuard.Borrow borrow = guard.borrow(pool, patience);
-    if (borrow != null && borrow.hasWaited() && state != SUSPENDED) {
+    Borrow borrow =
+        timeout > 0 ? guard.borrow(pool, Patience.ofMillis(timeout)) : guard.borrowOrFail(pool);
+    if (borrow != null && borrow.hasWaited() && timeout > 0) {
       arguments[0] = borrow.remaining(timeout);
     }
     return borrow;
+  }
+
+  /** For a method of the pool or its tracker whose last argument is when the borrow began. */
+  @SuppressWarnings("ReferenceEquality")
+  static void backdate(Borrow borrow, Object self, @Nullable Object[] arguments) throws Exception {
+    if (borrow.isFrom(self) || TRACKER.find(borrow.pool) == self) {
+      int last = arguments.length - 1;
+      long began = (Long) requireNonNull(arguments[last]);
+      arguments[last] = began - inTicks(clockOf(borrow.pool), borrow.waitedNanos);
+    }
+  }
+
+  /** HikariCP's clock counts milliseconds on some systems, and nanoseconds on others. */
+  private static long inTicks(Class<?> clock, long nanos) {
+    return ((TimeUnit) CLOCK_UNIT.get(clock)).convert(nanos, TimeUnit.NANOSECONDS);
+  }
+
+  private static Class<?> clockOf(Object pool) {
+    return CLOCKS.get(pool.getClass());
   }
 
   @SuppressWarnings("ReachabilityFenceUsage") // An exit is the finally block of a woven method.
@@ -80,7 +117,16 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
 
   @Override
   public int size(Object pool) {
-    return (Integer) SIZE.get(CONFIG.get(pool));
+    return Math.max((Integer) SIZE.get(CONFIG.get(pool)), (Integer) TOTAL.get(pool));
+  }
+
+  /** As in HikariCP, the acquire timer counts a timeout's wait too, and not an interrupted one. */
+  @Override
+  public void waited(Object pool, long nanos, PoolGuard.Outcome outcome) throws Exception {
+    if (outcome == PoolGuard.Outcome.REFUSED) {
+      Class<?> clock = clockOf(pool);
+      RECORD_WAIT.call(TRACKER.get(pool), (Long) CLOCK_TIME.get(clock) - inTicks(clock, nanos));
+    }
   }
 
   @Override
@@ -143,7 +189,8 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
 
     @Override
     public boolean isStillOut() {
-      return (Integer) ENTRY_STATE.get(entry) == IN_USE && (Long) LAST_RETURN.get(entry) == lastReturn;
+      return (Integer) ENTRY_STATE.get(entry) == IN_USE
+          && (Long) LAST_RETURN.get(entry) == lastReturn;
     }
 
     @Override

@@ -24,11 +24,17 @@ final class Kin {
   static Exception exception(
       Object object, String ancestor, String simpleName, @Nullable String message)
       throws ReflectiveOperationException {
-    Class<?> neighbour = requireNonNull(ancestor(object, ancestor));
-    Class<?> type =
-        Class.forName(
-            neighbour.getPackageName() + "." + simpleName, true, neighbour.getClassLoader());
-    Member.open(type);
+    Class<?> type = neighbour(object, ancestor, simpleName);
     return (Exception) type.getConstructor(String.class).newInstance(message);
+  }
+
+  /** A class in the same package as one of the object's ancestors. */
+  static Class<?> neighbour(Object object, String ancestor, String simpleName)
+      throws ClassNotFoundException {
+    Class<?> known = requireNonNull(ancestor(object, ancestor));
+    Class<?> type =
+        Class.forName(known.getPackageName() + "." + simpleName, true, known.getClassLoader());
+    Member.open(type);
+    return type;
   }
 }

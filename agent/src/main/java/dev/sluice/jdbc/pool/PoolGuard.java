@@ -16,7 +16,8 @@ import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Terms;
 import dev.sluice.resource.Ticket;
-import dev.sluice.support.Clock;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Faults;
 import dev.sluice.support.StableTable;
 import java.lang.ref.WeakReference;
 import java.sql.SQLException;
@@ -39,7 +40,21 @@ final class PoolGuard {
       return null;
     }
 
+    /** How many it can lend. A pool that was made smaller goes on lending what it still has. */
     int size(Object pool);
+
+    /** Puts a wait at Sluice into the pool's own statistics, as far as no later hook does. */
+    default void waited(Object pool, long nanos, Outcome outcome) throws Exception {}
+
+    /** Whether the pool would start its timeout again, having done so that many times. */
+    default boolean triesAgain(Object pool, int retries) throws Exception {
+      return false;
+    }
+
+    /** Whether a borrower whose wait is interrupted leaves with its interrupt flag set. */
+    default boolean keepsInterrupt(Object pool) throws Exception {
+      return true;
+    }
 
     /** The exception that the pool throws when a borrow times out, with Sluice's message. */
     SQLException rejected(Object pool, Rejection rejection) throws Exception;
@@ -56,11 +71,20 @@ final class PoolGuard {
   /** There is a lender if the traits are a lender's too. */
   private record Pool(Resource resource, @Nullable Lender lender) {}
 
-  /** After its wait here, a borrower may still have to wait for the pool to open a connection. */
-  private static final long LEAST_POOL_WAIT_MILLIS = 1000;
+  /** How a wait at Sluice ended. */
+  enum Outcome {
+    SERVED,
+    REFUSED,
+    INTERRUPTED
+  }
+
+  /** For a fan-out at a pool that never waits. Zero would mean for ever. */
+  private static final Patience LEAST_PATIENCE = Patience.ofMillis(1);
 
   /** Borrowers that found their pool full and have not yet left its line, over all pools. */
   private static final AtomicInteger waitingAnywhere = new AtomicInteger();
+
+  final Delays delays = new Delays();
 
   private final Resources resources;
   private final Traits traits;
@@ -89,30 +113,112 @@ final class PoolGuard {
    * method, or null if the borrow needs no permit.
    */
   @Nullable Borrow borrow(Object pool, Patience patience) throws Exception {
+    Ticket ticket = ticketFor(pool);
+    return ticket == null ? null : admit(pool, ticket, Terms.of(patience));
+  }
+
+  /** As {@link #borrow}, from a pool that fails at once when it has nothing to lend. */
+  @Nullable Borrow borrowOrFail(Object pool) throws Exception {
+    Ticket ticket = ticketFor(pool);
+    if (ticket == null) {
+      return null;
+    }
+    Terms terms = Terms.of(LEAST_PATIENCE);
+    boolean atOnce = isFull(ticket.resource()) && !ticket.mayOutwait();
+    return admit(pool, ticket, atOnce ? terms.withTimeout(0) : terms);
+  }
+
+  /** Lets a borrower past the line, to a pool that is about to refuse it in its own way. */
+  @Nullable Borrow borrowOutOfTurn(Object pool) throws Exception {
+    Ticket ticket = ticketFor(pool);
+    if (ticket == null) {
+      return null;
+    }
+    ticket.overdraw();
+    return admit(pool, ticket, Terms.DEFAULT);
+  }
+
+  /** Ends every wait for the pool with a permit, so that its adapter can fail the borrowers. */
+  void wakeAll(Object pool) {
+    Resource resource = resourceOf(pool);
+    if (resource != null) {
+      resource.gate().letAllThrough();
+    }
+  }
+
+  private @Nullable Ticket ticketFor(Object pool) throws Exception {
     Caller caller = Caller.current();
     if (caller.isConnecting()) {
       return null;
     }
     Resource resource = resourceOf(pool);
-    Ticket ticket = (resource != null ? resource : register(pool)).ticket(caller);
-    boolean full = isFull(ticket.resource());
-    if (full) {
-      waitingAnywhere.getAndIncrement();
-    }
-    try {
-      return new Borrow(pool, ticket, ticket.admit(Terms.of(patience)));
-    } catch (Rejection rejection) {
-      throw new Raise(
-          rejection.reason() == Refusal.CLOSED
-              ? traits.closed(pool, requireNonNull(rejection.getMessage()))
-              : traits.rejected(pool, rejection));
-    } catch (InterruptedException e) {
-      throw Interruptions.raise(ticket, e);
-    } finally {
-      if (full) {
-        waitingAnywhere.getAndDecrement();
+    return (resource != null ? resource : register(pool)).ticket(caller);
+  }
+
+  private Borrow admit(Object pool, Ticket first, Terms terms) throws Exception {
+    Resource resource = first.resource();
+    Ticket ticket = first;
+    for (int retries = 0; ; retries++) {
+      try {
+        return enter(pool, ticket, await(ticket, terms));
+      } catch (Rejection rejection) {
+        noteWait(pool, resources.clock().now() - ticket.since(), Outcome.REFUSED);
+        if (rejection.reason() == Refusal.CLOSED) {
+          throw new Raise(traits.closed(pool, rejection.getMessage()));
+        }
+        if (!isPoolsOwnTimeout(resource, rejection) || !traits.triesAgain(pool, retries)) {
+          throw new Raise(traits.rejected(pool, rejection));
+        }
+        ticket = resource.ticket(ticket.caller());
+      } catch (InterruptedException e) {
+        noteWait(pool, resources.clock().now() - ticket.since(), Outcome.INTERRUPTED);
+        Raise failure = Interruptions.raise(ticket, e);
+        if (!traits.keepsInterrupt(pool)) {
+          boolean unused = Thread.interrupted();
+        }
+        throw failure;
       }
     }
+  }
+
+  private static long await(Ticket ticket, Terms terms) throws Rejection, InterruptedException {
+    if (!isFull(ticket.resource())) {
+      return ticket.admit(terms);
+    }
+    waitingAnywhere.getAndIncrement();
+    try {
+      return ticket.admit(terms);
+    } finally {
+      waitingAnywhere.getAndDecrement();
+    }
+  }
+
+  private Borrow enter(Object pool, Ticket ticket, long waitedNanos) {
+    try {
+      Borrow borrow = new Borrow(traits, pool, ticket, waitedNanos);
+      if (borrow.hasWaited()) {
+        noteWait(pool, waitedNanos, Outcome.SERVED);
+        delays.add(borrow);
+      }
+      return borrow;
+    } catch (RuntimeException | Error fault) {
+      ticket.close();
+      throw fault;
+    }
+  }
+
+  private void noteWait(Object pool, long nanos, Outcome outcome) {
+    try {
+      traits.waited(pool, nanos, outcome);
+    } catch (Exception | LinkageError fault) {
+      Faults.report(fault); // A statistic must not change what becomes of the borrow.
+    }
+  }
+
+  private static boolean isPoolsOwnTimeout(Resource resource, Rejection rejection) {
+    return (rejection.reason() == Refusal.TIMEOUT || rejection.reason() == Refusal.OUTAGE)
+        && resource.policy().maxWaitNanos() == Policy.AUTO
+        && resource.isAtPoolSize();
   }
 
   Slot lend(Object slot, Ticket ticket) {
@@ -247,46 +353,5 @@ final class PoolGuard {
   private Pool poolOf(Resource resource) {
     return new Pool(
         resource, traits instanceof Lender.Traits lends ? new Lender(this, lends, resource) : null);
-  }
-
-  /** A borrow that has its permit and is on its way into the pool. */
-  final class Borrow implements Hook.Exit {
-    private final Object pool;
-    private final Ticket ticket;
-    private final long waitedNanos;
-
-    private Borrow(Object pool, Ticket ticket, long waitedNanos) {
-      this.pool = pool;
-      this.ticket = ticket;
-      this.waitedNanos = waitedNanos;
-    }
-
-    boolean hasWaited() {
-      return waitedNanos > 0;
-    }
-
-    /** What is left of a positive timeout, for a pool that takes it as an argument. */
-    long remaining(long timeoutMillis) {
-      return Math.max(
-          timeoutMillis - waitedNanos / Clock.MILLISECOND,
-          Math.min(timeoutMillis, LEAST_POOL_WAIT_MILLIS));
-    }
-
-    @Override
-    public @Nullable Object exit(@Nullable Object handle, @Nullable Throwable thrown)
-        throws Exception {
-      boolean tracked = false;
-      try {
-        if (handle != null) {
-          traits.lent(pool, handle, ticket);
-          tracked = true;
-        }
-        return handle;
-      } finally {
-        if (!tracked) {
-          ticket.fail();
-        }
-      }
-    }
   }
 }

@@ -35,8 +35,12 @@ public final class TomcatJdbc implements Library {
     TomcatJdbcHooks hooks = new TomcatJdbcHooks(resources);
     PoolGuard guard = hooks.guard;
     plan.type(POOL)
-        .needs("poolProperties", "closed")
+        .needs("poolProperties", "closed", "jmxPool")
         .around(hooks::borrow, "getConnection")
+        .around(
+            guard.delays.unlessAny,
+            guard.delays.adjusting(TomcatJdbcHooks::shortenTimeout),
+            "borrowConnection(I*")
         .around(guard::returningArgument, "returnConnection")
         .around(guard::discardingArgument, "release")
         .around(guard::closing, "close")

@@ -33,6 +33,12 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
   private static final Member.Method SOURCE = Member.method("getDataSource", 0);
   private static final Member.Method SIZE = Member.method("getMaxActive", 0);
   private static final Member.Method TIMEOUT = Member.method("getMaxWait", 0);
+  private static final Member.Method TOTAL = Member.method("getSize", 0);
+  private static final Member.Method KEEPS_INTERRUPT =
+      Member.method("getPropagateInterruptState", 0);
+  private static final Member.Method NOTIFY = Member.method("notify", 2);
+  private static final Member.Field BEAN = Member.field("jmxPool");
+  private static final Member.Field POOL_EMPTY = Member.field("POOL_EMPTY");
   private static final Member.Field NEXT = Member.field("next");
   private static final Member.Method DISCARD = Member.method("setDiscarded", 1);
   private static final Member.Method RETURN = Member.method("returnConnection", 1);
@@ -50,7 +56,9 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
         }
       };
 
-  /** The pool's own interceptors leave the time alone, but for this one. Any other may change it. */
+  /**
+   * The pool's own interceptors leave the time alone, but for this one. Any other may change it.
+   */
   private static final ClassValue<Boolean> RESTAMPS =
       new ClassValue<>() {
         @Override
@@ -74,6 +82,14 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
     return (Boolean) CLOSED.get(pool)
         ? null
         : guard.borrow(pool, Patience.ofMillis((Integer) TIMEOUT.get(SETTINGS.get(pool))));
+  }
+
+  /** The first argument is the timeout, or -1 for the pool's own. */
+  static void shortenTimeout(Borrow borrow, Object pool, @Nullable Object[] arguments) {
+    int timeout = (Integer) TIMEOUT.get(SETTINGS.get(pool));
+    if (borrow.isFrom(pool) && timeout > 0 && Integer.valueOf(-1).equals(arguments[0])) {
+      arguments[0] = (int) borrow.remaining(timeout);
+    }
   }
 
   /** Every call ends in one method, so the facade's own proxies must be told from parts. */
@@ -139,7 +155,20 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
 
   @Override
   public int size(Object pool) {
-    return (Integer) SIZE.get(SETTINGS.get(pool));
+    return Math.max((Integer) SIZE.get(SETTINGS.get(pool)), (Integer) TOTAL.get(pool));
+  }
+
+  @Override
+  public boolean keepsInterrupt(Object pool) {
+    return (Boolean) KEEPS_INTERRUPT.get(SETTINGS.get(pool));
+  }
+
+  @Override
+  public void waited(Object pool, long nanos, PoolGuard.Outcome outcome) throws Exception {
+    Object bean = outcome == PoolGuard.Outcome.REFUSED ? BEAN.find(pool) : null;
+    if (bean != null) {
+      NOTIFY.call(bean, POOL_EMPTY.get(bean), "Sluice: no connection came free in time.");
+    }
   }
 
   @Override
@@ -198,7 +227,13 @@ final class TomcatJdbcHooks implements PoolGuard.Traits {
     private final Object lastLink;
     private final @Nullable Object lentAt;
 
-    Discard(Connection physical, Slot claimed, Object pool, Object slot, Object lastLink, boolean restamped) {
+    Discard(
+        Connection physical,
+        Slot claimed,
+        Object pool,
+        Object slot,
+        Object lastLink,
+        boolean restamped) {
       super(physical, claimed);
       this.pool = pool;
       this.slot = slot;

@@ -1,8 +1,8 @@
 package dev.sluice.jdbc.pool;
 
-import java.sql.Connection;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Plan;
+import java.sql.Connection;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,8 @@ final class Uses {
   private final Function<Object, @Nullable Slot> slotOf;
   private final Hook.Before running = this::begin;
   private final Hook.Before unlessSqlMatters = this::beginUnlessSqlMatters;
-  private final Hook.Around withSql = (wrapper, arguments) -> begin(wrapper, arguments[0], wrapper instanceof Connection);
+  private final Hook.Around withSql =
+      (wrapper, arguments) -> begin(wrapper, arguments[0], wrapper instanceof Connection);
   private final Hook.After using = (wrapper, result) -> used(wrapper);
   private final Hook.After reading = (wrapper, result) -> readRow(wrapper);
 
