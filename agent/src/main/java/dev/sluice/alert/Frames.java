@@ -101,7 +101,7 @@ public final class Frames {
         .toString();
   }
 
-  private static boolean isApplication(StackTraceElement frame) {
+  public static boolean isApplication(StackTraceElement frame) {
     String name = frame.getClassName();
     return !isAgent(frame)
         && libraryPackages.stream().noneMatch(name::startsWith)

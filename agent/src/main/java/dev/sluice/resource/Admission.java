@@ -9,7 +9,6 @@ import dev.sluice.settings.Policy;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
-import dev.sluice.support.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -142,11 +141,6 @@ public final class Admission {
 
   public Patience patience() {
     return terms.patience();
-  }
-
-  /** Which of its pool's tasks the calling thread was running; see {@link Threads#taskOf}. */
-  public int task() {
-    return ticket.task();
   }
 
   /** Grants the permit being waited for, beyond the limit. False if the wait has ended. */

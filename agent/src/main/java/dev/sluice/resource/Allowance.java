@@ -53,21 +53,22 @@ final class Allowance {
     if (isPastLibraryBound(resource, terms)) {
       return !isStalled(resource) && owner.heap().hasRoom();
     }
-    return forDescriptor && wouldNotHaveFitted(owner.budget())
-        ? owner.heap().hasRoom()
-        : !(owner.heap().isNearlyFull() && areManyForTheHeap(owner.waiting()));
+    if (forDescriptor && wouldNotHaveFitted(owner.budget())) {
+      return owner.heap().hasRoom();
+    }
+    return !(owner.heap().isNearlyFull() && areManyForTheHeap(owner.waiting()));
   }
 
   /**
    * How many may stay in a gate's line: once calls stop completing, what the library would keep.
    */
   static int roomInLine(Resource resource, Terms terms, Gate gate) {
-    return terms.libraryBound() != Integer.MAX_VALUE
+    boolean trimmed =
+        terms.libraryBound() != Integer.MAX_VALUE
             && gate == firstGate(resource, terms)
             && resource.policy().queue() == Policy.AUTO
-            && isStalled(resource)
-        ? Math.max(0, terms.libraryBound() - gate.active())
-        : Integer.MAX_VALUE;
+            && isStalled(resource);
+    return trimmed ? Math.max(0, terms.libraryBound() - gate.active()) : Integer.MAX_VALUE;
   }
 
   private static Gate firstGate(Resource resource, Terms terms) {

@@ -4,6 +4,7 @@ import dev.sluice.alert.Alert;
 import dev.sluice.alert.CallSite;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Refusal;
+import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
 import java.util.ArrayList;
@@ -72,15 +73,13 @@ final class Rejections {
     if (!own) {
       return "the process's descriptor limit or sluice.descriptors.limit";
     }
+    if (gate != resource.gate() && resource.kind() == Kind.JDBC) {
+      return "the server's limit on connections";
+    }
     if (gate != resource.gate() && gate.limit() != resource.gate().limit()) {
       return "the client's own limit";
     }
-    if (resource.isAtPoolSize()) {
-      return "the pool's size";
-    }
-    return resource.isAtServerCeiling()
-        ? "the server's limit on connections"
-        : resource.policy().key(bindingLimit());
+    return resource.isAtPoolSize() ? "the pool's size" : resource.policy().key(bindingLimit());
   }
 
   private String explain(Refusal refusal) {

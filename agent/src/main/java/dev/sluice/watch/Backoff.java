@@ -2,27 +2,35 @@ package dev.sluice.watch;
 
 import dev.sluice.support.Clock;
 
-/** Spaces out collections that find nothing. Used by the watch's thread alone. */
+/**
+ * Spaces out collections that find nothing. Only a find resets it: a program whose bursts come a
+ * minute apart must not pay anew for each. Used by the watch's thread alone.
+ */
 final class Backoff {
   private static final long SHORTEST = 250 * Clock.MILLISECOND;
-  private static final long LONGEST = 60 * Clock.SECOND;
+  private static final long LONGEST = 600 * Clock.SECOND;
+  private static final long LONGEST_WHEN_FAILING = 60 * Clock.SECOND;
+
+  /** Steep, since a program that was innocent once most likely stays so. */
+  private static final int GROWTH = 4;
 
   private long delay;
-  private long due;
+  private long triedAt;
 
   boolean isDue(long now) {
-    return now >= due;
+    return now - triedAt >= delay;
+  }
+
+  boolean isDueWhenFailing(long now) {
+    return now - triedAt >= Math.min(delay, LONGEST_WHEN_FAILING);
   }
 
   void tried(long now) {
-    // A long quiet spell means that this is new trouble, not more of the old.
-    boolean afresh = delay == 0 || now - due > Math.max(delay, 5 * Clock.SECOND);
-    delay = afresh ? SHORTEST : Math.min(2 * delay, LONGEST);
-    due = now + delay;
+    delay = delay == 0 ? SHORTEST : Math.min(GROWTH * delay, LONGEST);
+    triedAt = now;
   }
 
   void foundSomething() {
     delay = 0;
-    due = 0;
   }
 }

@@ -1,8 +1,10 @@
 package dev.sluice.watch;
 
+import dev.sluice.alert.Console;
+import dev.sluice.resource.Resources;
 import dev.sluice.support.Clock;
+import dev.sluice.watch.Garbage.Means;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 
 /**
  * Asks for garbage collections, within a budget. Proof of a leak needs one, and a stalled process
@@ -26,10 +28,17 @@ final class Collector {
   /** Time for the JVM to queue what a collection found, and for the watch to read it. */
   private static final long SETTLING = 50 * Clock.MILLISECOND;
 
+  /** A pause expected to be longer than this is avoided while there is any other way. */
+  private static final long TOLERABLE_PAUSE = 250 * Clock.MILLISECOND;
+
+  /** Until one has been timed, a full collection is taken to cost two seconds a gigabyte. */
+  private static final double FIRST_NANOS_PER_BYTE = 2;
+
+  private final Resources resources;
   private final Clock clock;
-  private final BooleanSupplier allowed;
   private final Executor executor;
-  private final Runnable collect;
+  private final Garbage garbage;
+  private volatile double nanosPerByte = FIRST_NANOS_PER_BYTE;
 
   private volatile boolean running;
   private volatile long lastStart = -1;
@@ -40,16 +49,16 @@ final class Collector {
   private boolean lastWasOnCredit;
   private boolean proofIsHalfDone;
 
-  Collector(Clock clock, BooleanSupplier allowed, Executor executor, Runnable collect) {
-    this.clock = clock;
-    this.allowed = allowed;
+  Collector(Resources resources, Executor executor, Garbage garbage) {
+    this.resources = resources;
     this.executor = executor;
-    this.collect = collect;
+    this.garbage = garbage;
+    clock = resources.clock();
   }
 
   boolean isAvailable() {
     long now = clock.now();
-    return allowed.getAsBoolean()
+    return isAllowed()
         && !running
         && isAffordable(now)
         && now >= lastEnd + SHORT_PAUSE_REST * Math.min(lastEnd - lastStart, LONG_PAUSE);
@@ -57,14 +66,26 @@ final class Collector {
 
   /** Whether a collection is allowed, only not just now. */
   boolean isResting() {
-    return allowed.getAsBoolean() && !isAvailable();
+    return isAllowed() && !isAvailable();
   }
 
-  /** Starts a collection if both the budget and the back-off allow one. */
+  /** Starts a collection to free descriptors, if the back-off allows one and it would be short. */
   void request(Backoff backoff) {
-    if (backoff.isDue(clock.now()) && isAvailable()) {
+    if (backoff.isDue(clock.now())) {
+      collect(backoff, false, "descriptors are short");
+    }
+  }
+
+  /**
+   * Starts a collection, if the budget allows one.
+   *
+   * @param evenIfLong whether it may stop the application for long, where there is no other way
+   * @param why ends the sentence that explains a long pause
+   */
+  void collect(Backoff backoff, boolean evenIfLong, String why) {
+    if (isAvailable() && (evenIfLong ? garbage.means() != Means.NONE : canBeGentle())) {
       backoff.tried(clock.now());
-      start();
+      start(why);
     }
   }
 
@@ -79,11 +100,13 @@ final class Collector {
     if (lastStart >= time) {
       return clock.now() >= lastEnd + SETTLING;
     }
-    if (isAvailable()) {
-      start();
-      return false;
+    if (!isAllowed() || !isAffordable(clock.now()) || !canBeGentle()) {
+      return true;
     }
-    return !allowed.getAsBoolean() || !isAffordable(clock.now());
+    if (isAvailable()) {
+      start("a leak can look like a deadlock");
+    }
+    return false;
   }
 
   /** A proof needs one more collection. That may run at once, and is paid for afterwards. */
@@ -108,34 +131,91 @@ final class Collector {
     return now >= paidUntil || (proofIsHalfDone && !lastWasOnCredit);
   }
 
-  private void start() {
+  private boolean isAllowed() {
+    return resources.isEnforcing() && resources.settings().requestGc();
+  }
+
+  private boolean canBeGentle() {
+    return switch (garbage.means()) {
+      case NONE -> false;
+      case FULL -> expectedPause() <= TOLERABLE_PAUSE;
+      case EITHER, CONCURRENT -> true;
+    };
+  }
+
+  /** How long a full collection would take. */
+  private long expectedPause() {
+    resources.heap().measure();
+    return (long) (nanosPerByte * resources.heap().liveBytes());
+  }
+
+  private void start(String why) {
+    long expected = expectedPause();
     lastWasOnCredit = clock.now() < paidUntil;
     proofIsHalfDone = false;
     lastSeenRunning = clock.now();
     longestGap = 0;
     running = true;
     try {
-      executor.execute(this::run);
-    } catch (RuntimeException | Error noThread) {
+      executor.execute(() -> run(expected, why));
+    } catch (RuntimeException | Error noMemory) {
       running = false;
-      throw noThread;
+      throw noMemory;
     }
   }
 
-  private void run() {
-    long start = clock.now();
+  private void run(long expected, String why) {
+    long pause;
     try {
-      collect.run();
-    } finally {
-      long end = clock.now();
-      long unseen = end - lastSeenRunning; // Read first: the gap is stored before the time.
-      long pause = Math.min(end - start, Math.max(unseen, longestGap));
+      boolean cycle = garbage.means() == Means.EITHER && expected > TOLERABLE_PAUSE;
+      boolean full = !cycle && garbage.means() != Means.CONCURRENT;
+      long start = clock.now();
+      pause = full ? collectFully() : collectConcurrently(cycle, expected);
       if (pause > LONG_PAUSE) {
         paidUntil = Math.max(paidUntil, start - MOST_SAVED) + LONG_PAUSE_SHARE * pause;
       }
       lastStart = start;
-      lastEnd = end;
+      lastEnd = clock.now();
+    } finally {
       running = false;
     }
+    resources.noteCollection(pause);
+    if (pause > TOLERABLE_PAUSE) {
+      Console.say(
+          "asked for a garbage collection, which stopped the application for "
+              + Clock.describe(pause)
+              + ", because "
+              + why
+              + ". sluice.leak.request-gc=false turns that off.");
+    }
+  }
+
+  /** Returns the pause. */
+  private long collectFully() {
+    long start = clock.now();
+    long pause;
+    resources.pauses().begin();
+    try {
+      garbage.collect();
+    } finally {
+      pause = clock.now() - start;
+      resources.pauses().end(pause);
+    }
+    resources.heap().measure();
+    nanosPerByte = (double) pause / Math.max(1, resources.heap().liveBytes());
+    return pause;
+  }
+
+  /** Returns the longest time for which the watch did not get to run. */
+  private long collectConcurrently(boolean cycle, long expected) {
+    long start = clock.now();
+    if (cycle) {
+      garbage.collectConcurrently(expected);
+    } else {
+      garbage.collect();
+    }
+    long end = clock.now();
+    long unseen = end - lastSeenRunning; // Read first: the gap is stored before the time.
+    return Math.min(end - start, Math.max(unseen, longestGap));
   }
 }

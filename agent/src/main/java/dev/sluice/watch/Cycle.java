@@ -23,12 +23,25 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
 
   /** A thread that holds one permit and waits for another. */
   record Link(Ticket held, Caller thread, Admission wanted) {
-    /** A loop, which may be leaking or handing on what it opens, asks again from the same place. */
-    boolean isLoop() {
+    /**
+     * Whether the thread surely needs the second permit before it can return the first. It may not
+     * if it asks again from the same place, as a loop that hands on what it opens does, or if it
+     * has moved on to another task, as threads under coroutines do.
+     */
+    boolean isNested() {
       CallSite first = held.site();
-      CallSite again = wanted.depth() > 0 ? wanted.site() : null;
       // A call of no depth is one of many that the thread started before it held anything.
-      return again == null || (first != null && first.stack().equals(again.stack()));
+      CallSite again = wanted.depth() > 0 ? wanted.site() : null;
+      return first != null
+          && again != null
+          && thread == held.caller()
+          && !isInAnotherTask()
+          && new Stacks(first.stack(), again.stack()).isOneTask();
+    }
+
+    boolean isInAnotherTask() {
+      Thread live = thread.liveThread();
+      return live != null && thread == held.caller() && Whereabouts.isInAnotherTask(held, live);
     }
   }
 
@@ -54,17 +67,27 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
     return links.stream().map(Link::wanted).toList();
   }
 
-  boolean hasLoop() {
-    return links.stream().anyMatch(Link::isLoop);
+  /** Whether it may resolve by itself, because some thread is not surely stuck. */
+  boolean isDoubtful() {
+    return hasHandOffs() || !links.stream().allMatch(Link::isNested);
+  }
+
+  /** Whether some holder's task is known to have given up its thread, and may well go on. */
+  boolean hasSuspendedTask() {
+    return links.stream().anyMatch(Link::isInAnotherTask);
+  }
+
+  boolean lacksACallSite() {
+    return links.stream().anyMatch(link -> link.held.site() == null);
   }
 
   boolean hasHandOffs() {
     return resources.stream().anyMatch(Resource::hasHandOffs);
   }
 
-  /** To act by then is to act before the waiting rule takes the standstill for an outage. */
-  long halfPatience() {
-    return waits().stream().mapToLong(wait -> wait.patience().nanos() / 2).min().orElse(0);
+  /** The shortest patience of those who wait. */
+  long patience() {
+    return waits().stream().mapToLong(wait -> wait.patience().nanos()).min().orElse(0);
   }
 
   long threads() {
@@ -100,13 +123,21 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
     for (Ticket ticket : resource.holders()) {
       Caller holder = ticket.holder();
       Admission wanted = holder == null ? null : holder.stuckOn();
-      if (holder == null || wanted == null || wanted.gate() != wanted.resource().gate()) {
+      if (isInUse(ticket)
+          || holder == null
+          || wanted == null
+          || wanted.gate() != wanted.resource().gate()) {
         return null;
       }
       links.add(new Link(ticket, holder, wanted));
     }
     // A permit that has been granted but is not yet on the roster is on its way to being used.
     return links.isEmpty() || links.size() != resource.gate().active() ? null : links;
+  }
+
+  /** Such a connection can come back whatever its borrower waits for. */
+  private static boolean isInUse(Ticket ticket) {
+    return ticket.activity().isRunningStatement() || ticket.activity().otherUser() != null;
   }
 
   private static Set<Resource> reachableFrom(Resource start, Map<Resource, List<Link>> stuck) {

@@ -72,7 +72,7 @@ final class Deadlocks {
   }
 
   private void resolveAtOwnLimit(Cycle cycle, List<Stall> stalls, Admission chosen, long now) {
-    boolean doubtful = cycle.hasLoop() || cycle.hasHandOffs();
+    boolean doubtful = cycle.isDoubtful();
     Gate gate = chosen.resource().gate();
     int overdraft = gate.active() - gate.limit();
     if (overdraft >= Math.max(LEAST_OVERDRAFT, gate.limit())) {
@@ -86,7 +86,7 @@ final class Deadlocks {
     boolean recurring =
         lastOverdraft.containsKey(chosen.resource()) && (!doubtful || overdraft > 0);
     long delay = cycle.hasHandOffs() ? WHEN_DOUBTFUL : doubtful ? BEFORE_FAILING : BEFORE_OVERDRAFT;
-    if ((recurring || isRipe(stalls, Math.min(delay, cycle.halfPatience()), now))
+    if ((recurring || isRipe(stalls, Math.min(delay, cycle.patience() / 2), now))
         && chosen.letThrough()) {
       lastOverdraft.put(chosen.resource(), now);
       report(cycle, stalls, chosen, "One call is let through above the limit.");
@@ -94,15 +94,16 @@ final class Deadlocks {
   }
 
   private void resolveAtPoolSize(Cycle cycle, List<Stall> stalls, Admission victim, long now) {
-    boolean doubtful = cycle.hasLoop() || cycle.hasHandOffs();
+    boolean doubtful = cycle.isDoubtful();
     boolean reported = stalls.get(0).reported;
-    long halfPatience = cycle.halfPatience();
+    long halfPatience = cycle.patience() / 2;
     if (doubtful || cycle.threads() < 2) {
-      long delay =
-          doubtful
-              ? Math.max(BEFORE_FAILING, Math.min(WHEN_DOUBTFUL, halfPatience))
-              : Math.min(BEFORE_FAILING, halfPatience);
-      if (!reported && isRipe(stalls, delay, now)) {
+      if (cycle.lacksACallSite()) {
+        cycle.resources().forEach(Resource::recordEverySite); // So that the next one is certain.
+      }
+      // It may yet resolve, so it is worth a word only when calls are about to fail for it.
+      long delay = Math.min(WHEN_DOUBTFUL, cycle.patience() / 10 * 9);
+      if (!reported && !cycle.hasSuspendedTask() && isRipe(stalls, delay, now)) {
         report(cycle, stalls, victim, "That is not certain, so the pool's timeout stands.");
       }
     } else if (isRipe(stalls, BEFORE_FAILING, now)) {

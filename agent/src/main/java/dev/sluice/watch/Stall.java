@@ -1,8 +1,6 @@
 package dev.sluice.watch;
 
 import dev.sluice.resource.Resource;
-import dev.sluice.resource.Ticket;
-import org.jspecify.annotations.Nullable;
 
 /** A resource that calls are waiting for, and how long it has stood still. */
 final class Stall {
@@ -16,9 +14,6 @@ final class Stall {
 
   /** When its holders are next worth a look. */
   long lookDue;
-
-  /** The ticket whose holder was outside the library at the last look. */
-  @Nullable Ticket elsewhere;
 
   /** Whether this standstill has been reported as a deadlock. */
   boolean reported;

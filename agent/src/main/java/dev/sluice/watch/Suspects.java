@@ -1,33 +1,38 @@
 package dev.sluice.watch;
 
 import dev.sluice.resource.Caller;
-import dev.sluice.resource.Proof;
+import dev.sluice.resource.Resource;
 import dev.sluice.resource.Ticket;
 import dev.sluice.support.Clock;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
 /**
- * Decides when a stall is worth a collection: only when it stands behind a holder whose leak could
- * be proven, and whose thread is not using the library. So a slow database never causes one.
+ * Decides when waiting calls are worth a collection. One stops the application, so it takes
+ * evidence: a holder that is {@link Whereabouts#GONE}, or calls that fail behind one that is idle.
+ * docs/alerts.md gives the rule in words.
  */
 final class Suspects {
+  /** How long a standstill must last on a resource that has leaked before. */
   private static final long AFTER_A_LEAK = 20 * Clock.MILLISECOND;
 
-  /** For a holder whose thread has ended or is itself in line. */
-  private static final long WHEN_ABSENT = 150 * Clock.MILLISECOND;
+  /** The same elsewhere. A connection that was handed to another thread looks lost, too. */
+  private static final long AT_FIRST = 1500 * Clock.MILLISECOND;
 
-  /** For a holder whose thread is busy with something else, which is usually innocent. */
-  private static final long WHEN_ELSEWHERE = 700 * Clock.MILLISECOND;
+  /**
+   * The same where connections are known to be handed on; also a permit's age while others move.
+   */
+  private static final long WHEN_DOUBTFUL = 5 * Clock.SECOND;
 
-  /** For the same where other permits still come and go. */
-  private static final long WHEN_MOVING = 5 * Clock.SECOND;
+  /** A standstill this long is as bad as a failure, for calls that would wait for ever. */
+  private static final long HUNG = 30 * Clock.SECOND;
 
-  /** Reading a stack stops the thread, and on Java 17 every thread. */
-  private static final long BETWEEN_LOOKS = 500 * Clock.MILLISECOND;
+  /** Calls count as failing for this long after one was refused. */
+  private static final long FAILING = 10 * Clock.SECOND;
 
-  private static final long BEFORE_SECOND_LOOK = 40 * Clock.MILLISECOND;
+  private static final long BETWEEN_LOOKS = 250 * Clock.MILLISECOND;
   private static final int MOST_STACKS = 16;
 
   private final Collector collector;
@@ -39,72 +44,78 @@ final class Suspects {
   }
 
   void inspect(Stall stall, long now) {
+    Resource resource = stall.resource;
     long still = now - stall.stillSince;
-    boolean leaky = stall.resource.hasLeakedLately();
-    boolean lasting = now - stall.wantedSince >= WHEN_MOVING;
-    if ((still < (leaky ? AFTER_A_LEAK : WHEN_ABSENT) && !lasting)
+    boolean stopped = still >= suspiciousAfter(resource);
+    boolean failing = still >= HUNG || resource.hasRefusedSince(now - FAILING);
+    if ((!stopped && now - stall.wantedSince < WHEN_DOUBTFUL)
         || now < stall.lookDue
-        || !backoff.isDue(now)
+        || !(failing ? backoff.isDueWhenFailing(now) : backoff.isDue(now))
         || !collector.isAvailable()) {
       return;
     }
-    boolean stopped = still >= (leaky ? AFTER_A_LEAK : WHEN_ELSEWHERE);
-    long youngest = still >= (leaky ? AFTER_A_LEAK : WHEN_ABSENT) ? now : now - WHEN_MOVING;
-    List<Ticket> provable =
-        stall.resource.holders().stream()
-            .filter(ticket -> ticket.proof() != null && ticket.since() <= youngest)
-            .toList();
-    boolean suspect = provable.stream().anyMatch(Suspects::isAbsent);
-    if (!suspect && (stopped || lasting)) {
-      // It takes two looks, since one may catch a thread between two queries.
-      Ticket elsewhere = findElsewhere(provable, stopped ? now : now - WHEN_MOVING);
-      suspect = elsewhere != null && elsewhere == stall.elsewhere;
-      stall.lookDue = now + (elsewhere != null && !suspect ? BEFORE_SECOND_LOOK : BETWEEN_LOOKS);
-      stall.elsewhere = suspect ? null : elsewhere;
-    }
-    if (suspect) {
-      collector.request(backoff);
+    Whereabouts worst = worstOf(resource.holders(), stopped ? now : now - WHEN_DOUBTFUL);
+    stall.lookDue = now + (resource.hasLeakedLately() ? 2 * AFTER_A_LEAK : BETWEEN_LOOKS);
+    if (worst == Whereabouts.GONE || (worst == Whereabouts.INSIDE && failing)) {
+      boolean evenIfLong = worst == Whereabouts.GONE && failing;
+      collector.collect(backoff, evenIfLong, "calls wait for " + resource.name());
     }
   }
 
-  /** Looks at the holders of any resource that may be what makes descriptors short. */
+  /** Looks at the holders of every resource, for calls that wait behind those of others. */
   void inspectAll(List<Ticket> holders, long now) {
     if (backoff.isDue(now) && collector.isAvailable()) {
-      List<Ticket> provable = holders.stream().filter(ticket -> ticket.proof() != null).toList();
-      if (provable.stream().anyMatch(Suspects::isAbsent)
-          || findElsewhere(provable, now - WHEN_ELSEWHERE) != null) {
-        collector.request(backoff);
+      List<Ticket> old =
+          holders.stream()
+              .filter(ticket -> now - ticket.since() >= suspiciousAfter(ticket.resource()))
+              .toList();
+      if (worstOf(old, now) == Whereabouts.GONE) {
+        collector.collect(backoff, false, "calls wait for a descriptor or a client's connection");
       }
     }
   }
 
-  private static boolean isAbsent(Ticket ticket) {
-    Caller holder = ticket.holder();
-    return holder != null && (holder.liveThread() == null || holder.stuckOn() != null);
+  /** Soon enough that those who wait can still be served. */
+  private static long suspiciousAfter(Resource resource) {
+    return resource.hasLeakedLately()
+        ? AFTER_A_LEAK
+        : Math.min(
+            resource.hasHandOffs() ? WHEN_DOUBTFUL : AT_FIRST, resource.waitersPatience() / 2);
   }
 
-  private static @Nullable Ticket findElsewhere(List<Ticket> tickets, long openedBy) {
+  /** Holders that are all in line count as gone: nobody is left to return a permit. */
+  private static Whereabouts worstOf(List<Ticket> tickets, long openedBy) {
+    Set<Whereabouts> found = EnumSet.noneOf(Whereabouts.class);
+    for (Ticket ticket : sample(tickets, openedBy)) {
+      Whereabouts where = Whereabouts.of(ticket);
+      if (where == Whereabouts.GONE && ticket.isOpen()) {
+        return where;
+      }
+      found.add(where == Whereabouts.GONE ? Whereabouts.USING : where);
+    }
+    if (found.equals(Set.of(Whereabouts.IN_LINE))) {
+      return Whereabouts.GONE;
+    }
+    found.remove(Whereabouts.USING);
+    return found.isEmpty() ? Whereabouts.USING : Whereabouts.INSIDE;
+  }
+
+  /** The tickets whose holders have ended come first, as they cost no stack; then the oldest. */
+  private static List<Ticket> sample(List<Ticket> tickets, long openedBy) {
+    record Candidate(Ticket ticket, boolean holderLives) {}
     return tickets.stream()
-        .filter(ticket -> ticket.since() <= openedBy)
-        .sorted(Comparator.comparingLong(Ticket::since))
+        .filter(ticket -> ticket.proof() != null && ticket.since() <= openedBy)
+        .map(ticket -> new Candidate(ticket, holderLives(ticket)))
+        .sorted(
+            Comparator.comparing(Candidate::holderLives)
+                .thenComparingLong(candidate -> candidate.ticket.since()))
         .limit(MOST_STACKS)
-        .filter(Suspects::isElsewhere)
-        .findFirst()
-        .orElse(null);
+        .map(Candidate::ticket)
+        .toList();
   }
 
-  private static boolean isElsewhere(Ticket ticket) {
-    Proof proof = ticket.proof();
+  private static boolean holderLives(Ticket ticket) {
     Caller holder = ticket.holder();
-    Thread thread = holder == null ? null : holder.liveThread();
-    if (proof == null || thread == null) {
-      return false;
-    }
-    for (StackTraceElement frame : thread.getStackTrace()) {
-      if (frame.getClassName().startsWith(proof.libraryPackage())) {
-        return false;
-      }
-    }
-    return ticket.isOpen();
+    return holder == null || holder.liveThread() != null || ticket.activity().otherUser() != null;
   }
 }

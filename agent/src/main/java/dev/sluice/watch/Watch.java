@@ -41,15 +41,10 @@ public final class Watch {
   private long sweepDue;
   private long heapDue;
 
-  Watch(Resources resources, Executor executor, Runnable collect) {
+  Watch(Resources resources, Executor executor, Garbage garbage) {
     this.resources = resources;
     heapDue = resources.clock().now() + HEAP_PERIOD;
-    collector =
-        new Collector(
-            resources.clock(),
-            () -> resources.isEnforcing() && resources.settings().requestGc(),
-            executor,
-            collect);
+    collector = new Collector(resources, executor, garbage);
     Backoff backoff = new Backoff();
     leaks = new Leaks(resources, collector, backoff, executor);
     forecast = new Forecast(resources);
@@ -61,10 +56,9 @@ public final class Watch {
 
   /** Starts watching, until the JVM ends. */
   public static Thread start(Resources resources) {
-    // System.gc() does nothing under -XX:+DisableExplicitGC, and that is left so.
     Thread thread =
         AgentThread.create(
-            "watch", () -> new Watch(resources, Background::isolate, System::gc).run());
+            "watch", () -> new Watch(resources, Background::isolate, new JvmGarbage()).run());
     resources.startThreads();
     thread.start();
     return thread;

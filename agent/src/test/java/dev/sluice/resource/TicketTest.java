@@ -284,17 +284,4 @@ class TicketTest {
     assertThat(resources.budget().calls()).isZero();
     assertThat(resources.budget().gate().active()).isZero();
   }
-
-  private static final class Outcome extends CompletableFuture<Object>
-      implements Admission.Callback {
-    @Override
-    public void admitted(long waitedNanos) {
-      complete(waitedNanos);
-    }
-
-    @Override
-    public void rejected(Rejection rejection) {
-      complete(rejection);
-    }
-  }
 }

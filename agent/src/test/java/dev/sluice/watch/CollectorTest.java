@@ -2,23 +2,86 @@ package dev.sluice.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.alert.Alerts;
+import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
+import dev.sluice.support.TestHeap;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CollectorTest {
   private final TestClock clock = new TestClock();
   private final Backoff backoff = new Backoff();
-  private boolean allowed = true;
+  private final TestHeap heap = new TestHeap();
+  private final TestGarbage garbage = new TestGarbage();
+  private final Resources resources =
+      new Resources(
+          Settings.of(""), clock, new Alerts(clock, alert -> {}), TestDescriptors::new, heap);
+  private final Collector collector = new Collector(resources, Runnable::run, garbage);
   private long pauseMillis = 10;
   private int phases = 1;
   private int collections;
-  private final Collector collector =
-      new Collector(clock, () -> allowed, Runnable::run, this::collect);
+
+  CollectorTest() {
+    garbage.during = this::collect;
+  }
 
   @Test
   void backsOffWhileItFindsNothing() {
     askForSeconds(600, () -> {});
-    assertThat(collections).isBetween(10, 20);
+    assertThat(collections).isEqualTo(7);
+  }
+
+  @Test
+  void theBackOffLastsAcrossQuietSpells() {
+    for (int burst = 0; burst < 100; burst++) {
+      collector.request(backoff);
+      clock.advanceMillis(7000);
+    }
+    assertThat(collections).isEqualTo(7);
+  }
+
+  @Test
+  void aLongPauseIsForeseenTheFirstTimeToo() {
+    heap.live = 2L << 30;
+    askForSeconds(10, () -> {});
+    assertThat(collections).isZero();
+
+    garbage.means = Garbage.Means.EITHER;
+    collector.request(backoff);
+    assertThat(garbage.cycles).isOne();
+    assertThat(collections).isZero();
+  }
+
+  @Test
+  void aPauseThatWasLongerThanForeseenIsNotRepeated() {
+    pauseMillis = 400;
+    for (int i = 0; i < 100; i++) {
+      collector.request(backoff);
+      clock.advanceMillis(10_000);
+    }
+    assertThat(collections).isOne();
+  }
+
+  @Test
+  void everyPauseIsReported() {
+    List<Long> pauses = new ArrayList<>();
+    resources.addListener(
+        new Resources.Listener() {
+          @Override
+          public void added(Resource resource) {}
+
+          @Override
+          public void collected(long pauseNanos) {
+            pauses.add(pauseNanos / TestClock.MILLISECOND);
+          }
+        });
+    askForSeconds(1, () -> {});
+    assertThat(pauses).containsExactly(10L, 10L);
   }
 
   @Test
@@ -46,6 +109,7 @@ class CollectorTest {
   void aConcurrentCollectionIsNoLongPause() {
     pauseMillis = 50;
     phases = 10;
+    garbage.means = Garbage.Means.CONCURRENT;
     askForSeconds(8, backoff::foundSomething);
     assertThat(collections).isEqualTo(10);
   }
@@ -70,7 +134,7 @@ class CollectorTest {
 
   @Test
   void whenForbiddenItNeverCollectsAndHoldsUpNoVerdict() {
-    allowed = false;
+    resources.apply(Settings.of("leak.request-gc=false"));
     askForSeconds(10, () -> {});
 
     assertThat(collector.hasLookedSince(0)).isTrue();
@@ -87,7 +151,9 @@ class CollectorTest {
 
   private void askForSeconds(long seconds, Runnable afterEach) {
     while (clock.now() < seconds * TestClock.SECOND) {
-      collector.request(backoff);
+      if (backoff.isDue(clock.now())) {
+        collector.collect(backoff, pauseMillis > 250, "a test asks");
+      }
       afterEach.run();
       clock.advanceMillis(5);
     }

@@ -23,7 +23,7 @@ class ShortageTest implements Admission.Callback {
   private final List<Alert> alerts = new ArrayList<>();
   private final Resources resources =
       new Resources(Settings.of(""), clock, new Alerts(clock, alerts::add), () -> descriptors);
-  private final Watch watch = new Watch(resources, Runnable::run, () -> {});
+  private final Watch watch = new Watch(resources, Runnable::run, new TestGarbage());
   private int evictions;
 
   @Test

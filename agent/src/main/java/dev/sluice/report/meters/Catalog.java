@@ -32,6 +32,8 @@ final class Catalog implements Resources.Listener {
   private final Runnable onChange;
   private final Map<Resource, Tally> tallies = new ConcurrentHashMap<>();
 
+  private final Recorder collections = new Recorder();
+
   // Guarded by this.
   private final Map<Kind, Map<String, Series>> byKind = new EnumMap<>(Kind.class);
 
@@ -79,6 +81,15 @@ final class Catalog implements Resources.Listener {
     if (!lingers) {
       onChange.run();
     }
+  }
+
+  @Override
+  public void collected(long pauseNanos) {
+    collections.held(pauseNanos);
+  }
+
+  Recorder collections() {
+    return collections;
   }
 
   /** Drops the series that are over, and gives their places to busy resources. */

@@ -2,8 +2,6 @@ package dev.sluice.report.meters;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.sluice.descriptors.Budget;
-import dev.sluice.resource.FleetState;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.support.AgentThread;
@@ -14,7 +12,6 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +24,7 @@ public final class Meters {
 
   private static @Nullable Meters running;
 
-  private final Budget budget;
-  private final Supplier<FleetState> fleet;
+  private final ProcessFigures process;
   private final Catalog catalog;
   private final Registries registries;
   private final Thread thread = AgentThread.create("meters", this::run);
@@ -40,10 +36,9 @@ public final class Meters {
   private volatile boolean wanted;
 
   private Meters(Resources resources) {
-    // Made now, since it reads files, and later there may be no descriptor to read them with.
-    budget = resources.budget();
-    fleet = resources::fleetState;
     catalog = new Catalog(resources, this::wake);
+    // The budget is made now, since it reads files, and later there may be no descriptor for that.
+    process = new ProcessFigures(resources.budget(), resources::fleetState, catalog.collections());
     registries = new Registries(resources.clock());
   }
 
@@ -101,7 +96,7 @@ public final class Meters {
   private boolean publish() {
     try {
       catalog.sweep();
-      return registries.publish(Set.copyOf(catalog.series()), budget, fleet);
+      return registries.publish(Set.copyOf(catalog.series()), process);
     } catch (Throwable fault) {
       Faults.report(fault);
       return true;

@@ -27,11 +27,12 @@ final class Publication {
   private boolean warned;
 
   /** Registers what is missing, and removes what is no longer in {@code current}. */
-  void update(Object registry, Set<Series> current, Budget budget, Supplier<FleetState> fleet) {
+  void update(Object registry, Set<Series> current, ProcessFigures figures) {
     if (process == null) {
-      process = new Group(registry, null);
-      process.addDescriptors(registry, budget);
-      process.addFleetState(registry, fleet);
+      process = new Group(registry, figures.collections());
+      process.addDescriptors(registry, figures.budget());
+      process.addCollections(registry);
+      process.addFleetState(registry, figures.fleet());
     }
     // Removals first, since a new series may have the tags of an old one.
     for (Series series : List.copyOf(groups.keySet())) {
@@ -41,7 +42,7 @@ final class Publication {
     }
     for (Series series : current) {
       if (!groups.containsKey(series)) {
-        Group group = new Group(registry, series);
+        Group group = new Group(registry, series.recorder());
         groups.put(series, group);
         group.add(registry, series);
       }
@@ -81,7 +82,7 @@ final class Publication {
   /** The meters of one series, or those of the process. */
   private final class Group implements Timings {
     private final WeakReference<MicrometerApi> api;
-    private final @Nullable Series timed;
+    private final Recorder timed;
     private final List<WeakReference<Object>> meters = new ArrayList<>();
 
     /** Kept reachable here, since Micrometer does not. */
@@ -94,7 +95,7 @@ final class Publication {
     private WeakReference<@Nullable Object> waitTimer = new WeakReference<>(null);
     private WeakReference<@Nullable Object> holdTimer = new WeakReference<>(null);
 
-    Group(Object registry, @Nullable Series timed) {
+    Group(Object registry, Recorder timed) {
       api = new WeakReference<>(MicrometerApi.of(registry));
       this.timed = timed;
     }
@@ -114,10 +115,20 @@ final class Publication {
           budget::mark);
     }
 
+    void addCollections(Object registry) {
+      holdTimer =
+          timer(
+              registry,
+              "sluice.collections",
+              "Pauses of the garbage collections that Sluice asked for",
+              List.of());
+      timed.attach(this);
+    }
+
     void add(Object registry, Series series) {
-      waitTimer = timer(registry, "sluice.wait", "Time that admitted calls waited", series);
-      holdTimer = timer(registry, "sluice.hold", "Time that permits were held", series);
-      series.recorder().attach(this);
+      waitTimer = timer(registry, "sluice.wait", "Time that admitted calls waited", series.tags());
+      holdTimer = timer(registry, "sluice.hold", "Time that permits were held", series.tags());
+      timed.attach(this);
       add(registry, series, Figure.ALL);
     }
 
@@ -152,9 +163,7 @@ final class Publication {
     }
 
     void withdraw(@Nullable Object registry) {
-      if (timed != null) {
-        timed.recorder().detach(this);
-      }
+      timed.detach(this);
       for (WeakReference<Object> held : meters) {
         Object meter = held.get();
         if (registry != null && meter != null) {
@@ -202,11 +211,9 @@ final class Publication {
     }
 
     private WeakReference<@Nullable Object> timer(
-        Object registry, String name, String text, Series series) {
+        Object registry, String name, String text, List<String> tags) {
       return new WeakReference<>(
-          keep(
-              registry,
-              () -> MicrometerApi.of(registry).timer(registry, name, text, series.tags())));
+          keep(registry, () -> MicrometerApi.of(registry).timer(registry, name, text, tags)));
     }
 
     private @Nullable Object keep(Object registry, Callable<@Nullable Object> registration) {

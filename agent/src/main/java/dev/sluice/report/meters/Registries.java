@@ -1,7 +1,5 @@
 package dev.sluice.report.meters;
 
-import dev.sluice.descriptors.Budget;
-import dev.sluice.resource.FleetState;
 import dev.sluice.support.Clock;
 import dev.sluice.support.IdentityTable;
 import java.util.ArrayList;
@@ -10,7 +8,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,8 +63,7 @@ final class Registries {
   }
 
   /** Brings every registry up to date. Returns false if one has yet to settle. */
-  boolean publish(Set<Series> series, Budget budget, Supplier<FleetState> fleet)
-      throws ReflectiveOperationException {
+  boolean publish(Set<Series> series, ProcessFigures process) throws ReflectiveOperationException {
     List<Target> chosen = choose();
     List<Target> ready = new ArrayList<>();
     Set<Sighting> targets = new HashSet<>();
@@ -94,7 +90,7 @@ final class Registries {
     published = targets;
     occupied = claimed;
     for (Target target : ready) {
-      target.sighting.publication.update(target.registry, series, budget, fleet);
+      target.sighting.publication.update(target.registry, series, process);
     }
     return ready.size() == chosen.size();
   }

@@ -135,7 +135,9 @@ class RegistriesTest {
                 assertThat(registry.getMeters())
                     .map(meter -> meter.getId().getName())
                     .containsExactlyInAnyOrder(
-                        "sluice.descriptors.open", "sluice.descriptors.limit"));
+                        "sluice.descriptors.open",
+                        "sluice.descriptors.limit",
+                        "sluice.collections"));
   }
 
   /** Twice, since the first pass may be the one that finds a composite's leaves. */
@@ -148,7 +150,8 @@ class RegistriesTest {
 
   private boolean publish(Set<Series> current) {
     try {
-      return registries.publish(current, budget, () -> FleetState.OFF);
+      return registries.publish(
+          current, new ProcessFigures(budget, () -> FleetState.OFF, new Recorder()));
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

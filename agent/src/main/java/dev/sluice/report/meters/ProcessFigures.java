@@ -1,0 +1,12 @@
+package dev.sluice.report.meters;
+
+import dev.sluice.descriptors.Budget;
+import dev.sluice.resource.FleetState;
+import java.util.function.Supplier;
+
+/**
+ * What is published for the process as a whole.
+ *
+ * @param collections has the pause of each collection that Sluice asked for, as a hold
+ */
+record ProcessFigures(Budget budget, Supplier<FleetState> fleet, Recorder collections) {}

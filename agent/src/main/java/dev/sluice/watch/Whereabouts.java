@@ -1,0 +1,69 @@
+package dev.sluice.watch;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.alert.Frames;
+import dev.sluice.resource.Admission;
+import dev.sluice.resource.Caller;
+import dev.sluice.resource.Proof;
+import dev.sluice.resource.Ticket;
+import dev.sluice.support.Threads;
+import java.util.List;
+
+/** Where the thread that holds a permit is, as far as that bears on whether it has lost it. */
+enum Whereabouts {
+  /** Somebody is using the connection or response at this moment, so it is not lost. */
+  USING,
+
+  /** Still in the code that borrowed, which may be doing anything. */
+  INSIDE,
+
+  /** Still in that code, and waiting for another permit of the same resource. */
+  IN_LINE,
+
+  /** It has ended, left the code that borrowed, or come round to the same call again. */
+  GONE;
+
+  /** May read the thread's stack, which stops that thread, and on Java 17 every thread. */
+  static Whereabouts of(Ticket ticket) {
+    Proof proof = ticket.proof();
+    Caller other = ticket.activity().otherUser();
+    Caller holder = other != null ? other : ticket.holder();
+    if (proof == null || holder == null || ticket.activity().isRunningStatement()) {
+      return USING;
+    }
+    Thread thread = holder.liveThread();
+    if (thread == null) {
+      return GONE;
+    }
+    CallSite site = holder == ticket.caller() ? ticket.site() : null;
+    if (site != null && isInAnotherTask(ticket, thread)) {
+      return GONE;
+    }
+    Admission wanted = holder.stuckOn();
+    CallSite again = wanted == null ? null : wanted.site();
+    if (wanted != null && (site == null || again == null || wanted.depth() == 0)) {
+      return GONE; // In line, and nothing says that it is for a nested call.
+    }
+    List<StackTraceElement> stack = again != null ? again.stack() : List.of(thread.getStackTrace());
+    if (wanted == null && isIn(stack, proof.libraryPackage())) {
+      return USING;
+    }
+    if (site == null) {
+      return Frames.ofApplication(stack, 1).isEmpty() ? GONE : INSIDE;
+    }
+    Stacks stacks = new Stacks(site.stack(), stack);
+    if ((wanted != null && stacks.isRepeat()) || stacks.hasLeft(thread.getContextClassLoader())) {
+      return GONE;
+    }
+    return wanted != null && wanted.resource() == ticket.resource() ? IN_LINE : INSIDE;
+  }
+
+  /** Whether the borrower is a pool's thread that has since finished the task that borrowed. */
+  static boolean isInAnotherTask(Ticket ticket, Thread borrower) {
+    return ticket.task() != Threads.UNKNOWN_TASK && ticket.task() != Threads.taskOf(borrower);
+  }
+
+  private static boolean isIn(List<StackTraceElement> stack, String libraryPackage) {
+    return stack.stream().anyMatch(frame -> frame.getClassName().startsWith(libraryPackage));
+  }
+}
