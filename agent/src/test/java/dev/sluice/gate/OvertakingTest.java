@@ -45,11 +45,10 @@ class OvertakingTest {
   @Test
   void noMixOfPathsAndHoldersCostsAPunctualWaiterMore() {
     Random random = new Random(11);
-    List<Waiter> arrived = new ArrayList<>();
     for (int step = 0; step < 3000; step++) {
       if (random.nextInt(100) < 55) {
         int depth = Math.max(0, random.nextInt(6) - 3);
-        arrived.add(join(depth, random.nextInt(5), depth == 0 && random.nextBoolean()));
+        join(depth, random.nextInt(5), depth == 0 && random.nextBoolean());
       } else if (gate.waiting() > 0) {
         held.remove().release();
       }

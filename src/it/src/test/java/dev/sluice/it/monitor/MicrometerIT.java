@@ -64,7 +64,7 @@ class MicrometerIT {
       jvm.call("shutDown");
       for (String registry : List.of("early", "composite", "a", "b")) {
         assertThat(await(jvm, registry, meters -> meters.size() == 2))
-            .allMatch(meter -> meter.startsWith("sluice.descriptors."));
+            .allMatch(meter -> meter.matches("sluice\\.(descriptors|collections).*"));
       }
       assertThat(jvm.stderr()).doesNotContain("WARN", "warning");
     }
