@@ -27,7 +27,9 @@ final class Libraries {
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
     all.add(new Hikari());
-    all.add(new Dbcp2());
+    Dbcp2 dbcp = new Dbcp2();
+    all.add(dbcp);
+    all.add(dbcp.commonsPool());
     all.add(new TomcatJdbc());
     all.add(new C3p0());
     all.add(new Agroal());
