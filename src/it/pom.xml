@@ -156,6 +156,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <version>11.0.27</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.httpcomponents</groupId>
       <artifactId>httpasyncclient</artifactId>
       <version>4.1.5</version>
@@ -303,6 +309,25 @@
         <it.application>sluice-it-spring-boot</it.application>
         <it.secondApplication>sluice-it-spring-boot-4</it.secondApplication>
       </properties>
+    </profile>
+    <!-- A single forked test (-Dit.test) runs without this module's unit tests. -->
+    <profile>
+      <id>one-test</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Orders the reactor. A single test (-Dit.test) may run on the jar that was built last. -->
     <profile>
