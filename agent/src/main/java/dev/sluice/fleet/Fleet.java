@@ -2,12 +2,14 @@ package dev.sluice.fleet;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.sluice.resource.FleetState;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.settings.Policy;
 import dev.sluice.settings.RedisUrl;
 import dev.sluice.support.AgentThread;
 import dev.sluice.support.Clock;
+import dev.sluice.support.EventLoops;
 import dev.sluice.support.Faults;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
@@ -20,6 +22,9 @@ import java.util.concurrent.locks.LockSupport;
 public final class Fleet implements Resources.Listener {
   private static final long IDLE_PERIOD = 250 * Clock.MILLISECOND;
   private static final long LONGEST_FAREWELL_MILLIS = 500;
+  private static final long LONGEST_START = 3 * Clock.SECOND;
+  private static final long LONGEST_SILENCE_AT_START = 250 * Clock.MILLISECOND;
+  private static final long START_POLL = 10 * Clock.MILLISECOND;
 
   private final Resources resources;
   private final Membership membership;
@@ -42,6 +47,9 @@ public final class Fleet implements Resources.Listener {
       resources.addListener(fleet);
       fleet.link.start();
       fleet.sampler.start();
+      if (!EventLoops.isCurrent()) {
+        fleet.awaitFirstAnswer();
+      }
     }
   }
 
@@ -62,6 +70,33 @@ public final class Fleet implements Resources.Listener {
   public void reconfigured() {
     resources.all().forEach(membership::review);
     LockSupport.unpark(sampler);
+  }
+
+  /**
+   * Loading the client and TLS takes longer than a call may wait for its share, and would pass for
+   * a server that hangs. So it is done here, before any call's time is running. Only the time that
+   * is spent waiting for the network counts against the server.
+   */
+  private void awaitFirstAnswer() {
+    long deadline = resources.clock().now() + LONGEST_START;
+    long silence = 0;
+    while (resources.fleetState() == FleetState.JOINING
+        && !Thread.currentThread().isInterrupted()) {
+      if (silence >= LONGEST_SILENCE_AT_START || resources.clock().now() >= deadline) {
+        membership.stopWaiting();
+        return;
+      }
+      LockSupport.parkNanos(this, START_POLL);
+      silence += isLinkWaitingForNetwork() ? START_POLL : 0;
+    }
+  }
+
+  private boolean isLinkWaitingForNetwork() {
+    StackTraceElement[] stack = link.getStackTrace();
+    return stack.length > 0
+        && stack[0].isNativeMethod()
+        && (stack[0].getClassName().startsWith("sun.nio.ch.")
+            || stack[0].getClassName().startsWith("java.net."));
   }
 
   private void sampleForever() {

@@ -5,7 +5,7 @@ import dev.sluice.resource.Resource;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
-import java.util.Locale;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The order of steps keeps the fleet within its limit. A share rises only after the ledger has
  * recorded it. It falls at the gate first, and the ledger is then told the greater of the share and
  * the permits still in use, so nothing is given back while a call has it.
+ *
+ * <p>The exception is a lease that has had no answer when the server is lost. It takes all that it
+ * could have been given.
  */
 final class Lease {
   private static final long RENEWAL = 200 * Clock.MILLISECOND;
@@ -21,6 +24,9 @@ final class Lease {
 
   /** In a process with many resources, one that is idle this long stops costing the server. */
   private static final long BEFORE_RESTING = 2 * Clock.SECOND;
+
+  /** A fifth of a second, in samples, so that a pause of this process does not count. */
+  private static final int LONGEST_WAIT_FOR_ANSWER = 8;
 
   private enum Phase {
     ACTIVE,
@@ -34,13 +40,15 @@ final class Lease {
 
   private final Resource resource;
   private final Mode mode;
-  private final String book;
+  private final List<String> books;
   private final String member;
   private final Demand demand;
   private Phase phase = Phase.ACTIVE;
   private int limit;
   private int most = 1;
   private int share;
+  private int knew;
+  private int samplesUnanswered;
   private long serial;
   private long askedAt;
 
@@ -56,8 +64,7 @@ final class Lease {
     this.resource = resource;
     this.mode = mode;
     this.member = member;
-    // Observers share among themselves: they delay nobody, here or in a process that enforces.
-    book = mode.name().toLowerCase(Locale.ROOT) + ":" + resource.ruleName();
+    books = Books.of(resource, mode);
     demand = new Demand(resource, now);
     limit = resource.policy().fleetLimit();
     resize(0);
@@ -78,17 +85,24 @@ final class Lease {
     boolean idle = demand.idleFor(now) > BEFORE_RESTING;
     if (!reachable) {
       phase = Phase.ACTIVE;
-      resize(Math.min(Math.max(1, share), limit));
+      resize(grant == null ? most : Math.min(Math.max(1, share), limit));
     } else if (phase == Phase.ACTIVE && idle && mayRest) {
       phase = Phase.RESTING;
       resize(0);
     } else if (!idle) {
       phase = Phase.ACTIVE;
     }
+    samplesUnanswered =
+        phase == Phase.ACTIVE && grant == null && share == 0 ? samplesUnanswered + 1 : 0;
     // With no permit, nothing can succeed here. That is an outage only if the fleet is stuck too.
     if (share == 0 && (grant == null || grant.settling() || grant.moving())) {
       resource.gate().noteSuccess();
     }
+  }
+
+  /** Whether its calls have waited long enough for a first answer. */
+  boolean isOverdue() {
+    return samplesUnanswered >= LONGEST_WAIT_FOR_ANSWER;
   }
 
   boolean isDue(long now) {
@@ -99,7 +113,7 @@ final class Lease {
       return true;
     }
     if (grant.settling()) {
-      return false;
+      return demand.atMost(most) > share && now - askedAt >= WHILE_OWED;
     }
     boolean heldChanged = held() != Math.max(answered.held(), grant.share());
     // More demand is news only where too little of it was what kept the share down.
@@ -114,7 +128,8 @@ final class Lease {
     listed = true;
     int room = phase == Phase.ACTIVE ? most : 0;
     long known = answered == null ? 0 : answered.serial();
-    return new Claim(book, member, ++serial, known, limit, room, demand.atMost(room), held());
+    return new Claim(
+        books, member, ++serial, known, limit, room, demand.atMost(room), held(), knew);
   }
 
   void accept(Claim claim, Grant answer) {
@@ -122,8 +137,13 @@ final class Lease {
     listed = !left;
     answered = left ? null : claim;
     grant = left ? null : answer;
+    samplesUnanswered = 0;
+    if (!answer.settling()) {
+      knew = left ? 0 : answer.members();
+    }
     if (phase != Phase.ENDED) {
-      resize(phase == Phase.ACTIVE && !answer.settling() ? answer.share() : share);
+      boolean stays = phase != Phase.ACTIVE || (answer.settling() && share > 0);
+      resize(stays ? share : answer.share());
     }
   }
 

@@ -35,7 +35,7 @@ final class Ledger {
     List<String> keys = new ArrayList<>(List.of(NAMESPACE + "pulse"));
     List<String> arguments = new ArrayList<>(List.of(exiting ? "1" : "0"));
     for (Claim claim : claims) {
-      keys.add(NAMESPACE + claim.book());
+      claim.books().forEach(book -> keys.add(NAMESPACE + book));
       arguments.add(write(claim));
     }
     return server.run(keys, arguments).stream().map(answer -> read((List<?>) answer)).toList();
@@ -43,7 +43,14 @@ final class Ledger {
 
   private static String write(Claim claim) {
     long[] numbers = {
-      claim.serial(), claim.answered(), claim.limit(), claim.most(), claim.demand(), claim.held()
+      claim.serial(),
+      claim.answered(),
+      claim.limit(),
+      claim.most(),
+      claim.demand(),
+      claim.held(),
+      claim.knew(),
+      claim.books().size()
     };
     StringBuilder text = new StringBuilder(claim.member());
     for (long number : numbers) {

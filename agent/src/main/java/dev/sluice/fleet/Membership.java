@@ -81,6 +81,9 @@ final class Membership {
     if (askingSince != NEVER && now - askingSince > LONGEST_EXCHANGE) {
       lose(Unreachable.TOO_SLOW);
     }
+    if (isReachable() && leases.values().stream().anyMatch(Lease::isOverdue)) {
+      lose(Unreachable.TOO_SLOW);
+    }
     boolean reachable = isReachable();
     // Without a server, what has ended is left to expire: a crawler would pile such leases up.
     ended.removeIf(lease -> !reachable || !lease.isListed());
@@ -128,6 +131,13 @@ final class Membership {
     leases.values().forEach(Lease::exit);
   }
 
+  /** Stops waiting for the first answer, unless it has come. The exchange itself goes on. */
+  synchronized void stopWaiting() {
+    if (resources.fleetState() == FleetState.JOINING) {
+      lose(Unreachable.TOO_SLOW);
+    }
+  }
+
   boolean isReachable() {
     return resources.fleetState() != FleetState.UNREACHABLE;
   }
@@ -170,6 +180,17 @@ final class Membership {
       Lease added = new Lease(resource, mode, process + "/" + ++leasesMade, now);
       leases.put(resource, added);
       added.sample(now, isReachable(), false);
+      if (Books.isAmbiguous(resource)) {
+        resources
+            .alerts()
+            .announce(
+                Alert.Kind.FLEET,
+                resource.name(),
+                "has its library's default name, and its database cannot be told.",
+                List.of(
+                    "It shares its fleet limit with every such pool, in any application.",
+                    "Give the pool a name."));
+      }
     }
   }
 
@@ -209,7 +230,9 @@ final class Membership {
       lossAnnounced = true;
       announce(
           "cannot be used: " + reason + ".",
-          List.of("Until it can, each resource keeps the share it has, and at least one permit."));
+          List.of(
+              "Until it can, each resource keeps the share it has, and at least one permit.",
+              "One that has not been given a share runs on its local limit, capped by its fleet-limit, so the fleet as a whole can pass that limit."));
     }
   }
 

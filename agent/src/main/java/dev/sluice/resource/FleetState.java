@@ -7,6 +7,9 @@ public enum FleetState {
   /** The first answer has yet to come. */
   JOINING,
   CONNECTED,
-  /** The last attempt failed, and every resource keeps the share it had. */
+  /**
+   * The last attempt failed, and every resource keeps the share it had or, with none, its own
+   * limit.
+   */
   UNREACHABLE
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.alert.Alert;
 import dev.sluice.fleet.Simulation.Node;
-import dev.sluice.gate.Patience;
 import dev.sluice.resource.FleetState;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +38,9 @@ class FailuresTest {
   }
 
   @Test
-  void aFleetThatEndedCleanlyStartsAgainWithoutSettling() {
+  void aNewFleetHasItsPermitsAfterOneRoundTrip() {
     Node first = fleet.join(10, 0);
-    assertThat(fleet.until(() -> first.share() > 0)).isBetween(3000L, 3300L);
+    assertThat(fleet.until(() -> first.share() > 0)).isEqualTo(25);
     first.exit();
     assertThat(fleet.server.keys()).containsExactly("sluice:v1:pulse");
 
@@ -64,21 +63,70 @@ class FailuresTest {
     List<Node> nodes = List.of(fleet.join(10, 50), fleet.join(10, 3), fleet.join(10, 0));
     fleet.settle();
     nodes.forEach(node -> node.cutOff = true);
-    fleet.join(10, 5).cutOff = true;
     fleet.run(30_000);
-    assertThat(fleet.shares()).containsExactly(7, 3, 1, 1);
+    assertThat(fleet.shares()).containsExactly(7, 3, 1);
     assertThat(nodes.get(0).resources.fleetState()).isEqualTo(FleetState.UNREACHABLE);
 
     fleet.nodes.forEach(node -> node.cutOff = false);
     fleet.run(5000);
-    assertThat(fleet.shares()).containsExactlyInAnyOrder(4, 3, 0, 3);
-    assertThat(fleet.peak).isEqualTo(11);
+    assertThat(fleet.shares()).containsExactly(7, 3, 0);
+    assertThat(fleet.peak).isEqualTo(10);
     for (Node node : fleet.nodes) {
       assertThat(node.alerts)
           .extracting(Alert::message)
           .containsExactly(
               "cannot be used: the connection failed.", "answers again, and shares follow demand.");
     }
+  }
+
+  @Test
+  void aProcessThatStartsWithoutTheServerRunsOnItsLocalLimitCappedByTheFleets() {
+    fleet.join(10, 50);
+    fleet.join("jdbc.fleet-limit=10,jdbc.limit=4", 50);
+    fleet.nodes.forEach(node -> node.cutOff = true);
+    fleet.run(50);
+    assertThat(fleet.shares()).containsExactly(10, 4);
+    assertThat(fleet.nodes.get(0).alerts)
+        .singleElement()
+        .matches(alert -> alert.details().toString().contains("local limit"));
+
+    fleet.nodes.forEach(node -> node.cutOff = false);
+    assertThat(fleet.until(() -> fleet.shares().equals(List.of(6, 4)))).isLessThan(600);
+  }
+
+  @Test
+  void aServerThatHangsHoldsUpTheFirstCallsForLessThanAPoolsShortestTimeout() {
+    Node node = fleet.join(10, 50);
+    node.hangs = true;
+    assertThat(fleet.until(() -> node.share() == 10)).isBetween(150L, 225L);
+    assertThat(node.alerts).singleElement().matches(alert -> alert.message().contains("in time"));
+  }
+
+  @Test
+  void anEmptiedServerSettlesAsSoonAsEveryMemberHasSpoken() {
+    Node before = fleet.join(10, 50);
+    Node after = fleet.join(10, 0);
+    fleet.settle();
+    fleet.server.restore(Map.of());
+    after.callers = 50;
+    assertThat(fleet.until(() -> before.share() == 5 && after.share() == 5)).isLessThan(700);
+    assertThat(fleet.peak).isEqualTo(10);
+  }
+
+  @Test
+  void aMemberThatIsMissedWhileTheServerSettlesHoldsUpNoNewcomer() {
+    fleet.join(10, 50);
+    Node killed = fleet.join(10, 50);
+    fleet.join(10, 50);
+    Node alsoKilled = fleet.join(10, 50);
+    fleet.settle();
+    killed.kill();
+    alsoKilled.kill();
+    fleet.server.restore(Map.of());
+    fleet.run(200);
+    Node newcomer = fleet.join(10, 50);
+    assertThat(fleet.until(() -> newcomer.share() > 0)).isLessThanOrEqualTo(350);
+    assertThat(fleet.peak).isEqualTo(10);
   }
 
   @Test
@@ -97,18 +145,30 @@ class FailuresTest {
   }
 
   @Test
-  void anEmptyServerGrantsNothingUntilMembersHaveHadTimeToReturn() {
+  void anEmptiedServerLetsNoShareGrowWhileAMemberHasYetToReturn() {
+    Node slow = fleet.join(10, 50);
+    Node prompt = fleet.join(10, 50);
+    fleet.settle();
+    fleet.server.restore(Map.of());
+    slow.cutOff = true;
+    fleet.run(2500);
+    assertThat(prompt.share()).isEqualTo(5);
+    slow.cutOff = false;
+    fleet.run(1000);
+    assertThat(fleet.peak).isEqualTo(10);
+  }
+
+  @Test
+  void aNewcomerThatIsFirstAtAnEmptiedServerOvershootsUntilTheOthersReturn() {
     Node slow = fleet.join(10, 50);
     fleet.settle();
     fleet.server.restore(Map.of());
     slow.cutOff = true;
-    Node newcomer = fleet.join(10, 50);
-    newcomer.patience = Patience.ofMillis(250);
-    fleet.run(2500);
+    fleet.join(10, 50);
+    fleet.run(1000);
+    assertThat(fleet.peak).isEqualTo(20);
     slow.cutOff = false;
-    fleet.until(() -> newcomer.share() == 5);
-    assertThat(fleet.peak).isEqualTo(10);
-    assertThat(newcomer.failed).isZero();
+    assertThat(fleet.until(() -> fleet.inUse() <= 10)).isLessThan(1000);
   }
 
   @Test
@@ -125,9 +185,10 @@ class FailuresTest {
     after.cutOff = true;
     before.callers = 50;
     fleet.run(1000);
+    assertThat(before.share()).as("while the other is missing").isOne();
     after.cutOff = false;
     fleet.until(() -> before.share() == 5);
-    assertThat(fleet.peak).isEqualTo(10);
+    assertThat(fleet.peak).isEqualTo(11);
   }
 
   @ParameterizedTest
@@ -147,11 +208,12 @@ class FailuresTest {
   void aClaimThatWasHeldUpUndoesNothing() throws Unreachable {
     fleet.join(10, 0);
     fleet.settle();
+    List<String> book = List.of("book");
     Ledger ledger = new Ledger(fleet.server);
-    ledger.exchange(List.of(new Claim("book", "one", 2, 0, 10, 10, 10, 0)), false);
-    ledger.exchange(List.of(new Claim("book", "one", 1, 0, 10, 0, 0, 0)), false);
+    ledger.exchange(List.of(new Claim(book, "one", 2, 0, 10, 10, 10, 0, 0)), false);
+    ledger.exchange(List.of(new Claim(book, "one", 1, 0, 10, 0, 0, 0, 0)), false);
     Grant other =
-        ledger.exchange(List.of(new Claim("book", "two", 1, 0, 10, 10, 10, 0)), false).get(0);
+        ledger.exchange(List.of(new Claim(book, "two", 1, 0, 10, 10, 10, 0, 0)), false).get(0);
     assertThat(other.share()).isZero();
     assertThat(other.leased()).isEqualTo(10);
   }
@@ -166,10 +228,10 @@ class FailuresTest {
         () -> {
           fleet.clock.advanceMillis(5001);
           node.membership.sample();
-          assertThat(node.share()).isEqualTo(1);
+          assertThat(node.share()).isEqualTo(10);
         };
     fleet.run(25);
-    assertThat(node.share()).isEqualTo(1);
+    assertThat(node.pool.fleetShare().members()).isZero();
     assertThat(node.alerts).singleElement().matches(alert -> alert.message().contains("in time"));
   }
 
@@ -205,7 +267,11 @@ class FailuresTest {
         case 0, 1, 2, 3, 4, 5 -> fleet.join(limit, random.nextInt(20));
         case 6, 7, 8, 9 -> node.exit();
         case 10 -> node.kill();
-        case 11 -> fleet.server.restore(Map.of());
+        case 11 -> {
+          // A newcomer that spoke before the members had would be taken for a new fleet.
+          fleet.server.restore(Map.of());
+          fleet.run(200);
+        }
         case 12, 13, 14, 15 -> node.callMillis = 25L << random.nextInt(7);
         case 16, 17, 18, 19 -> {
           // One answer only: a second failure would count as a loss, which allows one permit more.

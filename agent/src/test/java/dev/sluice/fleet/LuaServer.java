@@ -1,6 +1,11 @@
 package dev.sluice.fleet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.support.Clock;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,6 +27,7 @@ final class LuaServer implements Ledger.Server {
   private final Clock clock;
   private final Globals globals = JsePlatform.standardGlobals();
   private final LuaValue script = globals.load(Ledger.script(), "ledger");
+  private final LuaValue released = globals.load(releasedScript(), "released");
   private final Map<String, Long> expiries = new HashMap<>();
   private final Map<String, Map<String, String>> hashes = new HashMap<>();
   long skewMillis;
@@ -43,10 +49,30 @@ final class LuaServer implements Ledger.Server {
 
   @Override
   public List<?> run(List<String> keys, List<String> arguments) {
+    return run(script, keys, arguments);
+  }
+
+  /** Makes one pool's claims as release 0.1.0 did: six numbers, its own script, and one book. */
+  List<?> runAsReleased(List<String> keys, List<String> arguments) {
+    return run(
+        released,
+        keys.stream().filter(key -> !key.contains("@")).toList(),
+        arguments.stream().map(claim -> claim.replaceFirst(" \\d+ \\d+$", "")).toList());
+  }
+
+  private static String releasedScript() {
+    try (InputStream in = LuaServer.class.getResourceAsStream("released.lua")) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private List<?> run(LuaValue code, List<String> keys, List<String> arguments) {
     expire();
     globals.set("KEYS", table(keys.stream()));
     globals.set("ARGV", table(arguments.stream()));
-    return (List<?>) toJava(script.call());
+    return (List<?>) toJava(code.call());
   }
 
   Set<String> keys() {

@@ -97,8 +97,8 @@ class SharesTest {
 
   @Test
   void theLowestLimitWinsForAsLongAsItsProcessIsThere() {
-    fleet.join(20, 50);
     Node strict = fleet.join(6, 0);
+    fleet.join(20, 50);
     fleet.settle();
     assertThat(fleet.peak).isEqualTo(6);
 
@@ -203,6 +203,28 @@ class SharesTest {
   }
 
   @Test
+  void poolsOfOneNameShareOnlyWithThoseOfTheSameDatabase() {
+    fleet.join("jdbc.fleet-limit=10", 50, "jdbc:test://a");
+    fleet.join("jdbc.fleet-limit=10", 50, "jdbc:test://a");
+    fleet.join("jdbc.fleet-limit=3", 50, "jdbc:test://b");
+    fleet.join("jdbc.fleet-limit=7", 50, null);
+    fleet.settle();
+    assertThat(fleet.shares()).containsExactly(5, 5, 3, 7);
+  }
+
+  @Test
+  void anUnnamedPoolWhoseDatabaseIsUnknownSaysWhomItSharesWith() {
+    Node known = fleet.join(10, 0);
+    Node unknown = fleet.join("jdbc.fleet-limit=10", 0, null);
+    fleet.nodes.forEach(node -> node.addPool("HikariPool-1", 10));
+    fleet.run(100);
+    assertThat(known.alerts).isEmpty();
+    assertThat(unknown.alerts)
+        .singleElement()
+        .matches(alert -> alert.message().contains("default name"));
+  }
+
+  @Test
   void observersTakeNothingFromProcessesThatEnforce() {
     fleet.join(10, 50);
     Node observer = fleet.join("mode=observe,jdbc.fleet-limit=4", 50);
@@ -245,7 +267,10 @@ class SharesTest {
 
     fleet.run(2500);
     assertThat(fleet.server.keys())
-        .containsExactlyInAnyOrder("sluice:v1:pulse", "sluice:v1:enforce:pool:orders");
+        .containsExactlyInAnyOrder(
+            "sluice:v1:pulse",
+            "sluice:v1:enforce:pool:orders",
+            "sluice:v1:enforce:pool:orders@jdbc:test://db/shop");
 
     crawler.callers = 0;
     fleet.run(2500);

@@ -36,12 +36,16 @@ final class Simulation {
   }
 
   Node join(String settings, int callers) {
-    Node node = new Node(settings(settings), callers);
+    return join(settings, callers, "jdbc:test://db/shop");
+  }
+
+  Node join(String settings, int callers, String database) {
+    Node node = new Node(settings(settings), callers, database);
     nodes.add(node);
     return node;
   }
 
-  /** Runs past the time for which a new server grants nothing. */
+  /** Runs until shares have followed demand. */
   void settle() {
     run(4500);
   }
@@ -83,6 +87,7 @@ final class Simulation {
     final Membership membership;
     final Resource pool;
     private final List<Call> calls = new ArrayList<>();
+    private final String database;
     int callers;
     long callMillis = 50;
     Patience patience = Patience.ENDLESS;
@@ -90,11 +95,14 @@ final class Simulation {
     int failed;
     int roundTrips;
     boolean cutOff;
+    boolean hangs;
+    boolean released;
     boolean losesAnswers;
     Runnable whileAnswering = () -> {};
 
-    private Node(Settings settings, int callers) {
+    private Node(Settings settings, int callers, String database) {
       this.callers = callers;
+      this.database = database;
       resources =
           new Resources(settings, clock, new Alerts(clock, alerts::add), TestDescriptors::new);
       membership = new Membership(resources, new Ledger(this::send), "node" + ++started);
@@ -102,7 +110,7 @@ final class Simulation {
     }
 
     Resource addPool(String name, int size) {
-      Resource added = resources.addPool(name, () -> size);
+      Resource added = resources.addPool(name, database, () -> size);
       membership.review(added);
       return added;
     }
@@ -128,7 +136,10 @@ final class Simulation {
 
     private List<?> send(List<String> keys, List<String> arguments) throws Unreachable {
       roundTrips++;
-      List<?> answer = cutOff ? null : server.run(keys, arguments);
+      List<?> answer =
+          cutOff
+              ? null
+              : released ? server.runAsReleased(keys, arguments) : server.run(keys, arguments);
       whileAnswering.run();
       if (answer == null || losesAnswers) {
         throw new Unreachable("the connection failed", false);
@@ -144,7 +155,7 @@ final class Simulation {
         pool.gate().join(call, 0, Integer.MAX_VALUE);
       }
       pool.gate().tick(clock.now());
-      if (membership.sample()) {
+      if (membership.sample() && !hangs) {
         membership.exchange();
       }
     }

@@ -20,12 +20,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -45,15 +46,13 @@ class QuotaTest implements DriverGuard.Traits {
   private final DriverGuard guard = new DriverGuard(resources, this);
   private final Semaphore slots = new Semaphore(0);
   private final AtomicInteger attempts = new AtomicInteger();
-  private final ExecutorService threads =
-      new ThreadPoolExecutor(0, Integer.MAX_VALUE, 0, SECONDS, new SynchronousQueue<>());
   private final Semaphore othersSlots = new Semaphore(9);
   private final Set<Thread> connecting = ConcurrentHashMap.newKeySet();
   private volatile String refusal = Quota.TOO_MANY_CONNECTIONS;
 
   @AfterEach
   void endThreads() {
-    threads.shutdownNow();
+    connecting.forEach(Thread::interrupt);
   }
 
   @Test
@@ -89,7 +88,7 @@ class QuotaTest implements DriverGuard.Traits {
   void oneAccountsQuotaHoldsUpNoOtherAndTakesNoneOfTheirPermits() throws Exception {
     Future<Object> waiting = refused("");
     for (int i = 0; i < 4; i++) {
-      threads.submit(() -> connect("?user=other")).get(60, SECONDS);
+      start(() -> connect("?user=other")).get(60, SECONDS);
     }
     assertThat(waiting).isNotDone();
     assertThat(resource().name()).isEqualTo("jdbc:test://db:1");
@@ -107,15 +106,36 @@ class QuotaTest implements DriverGuard.Traits {
         .hasFieldOrPropertyWithValue("errorCode", 7);
 
     slots.release(); // With the clock stopped, a limit that was left over would hold this up.
-    threads.submit(() -> connect("")).get(60, SECONDS);
+    start(() -> connect("")).get(60, SECONDS);
   }
 
   @Test
   void aConnectWithATimeoutAsksTheServerBeforeItJoinsALine() throws Exception {
     Future<Object> waiting = refused("");
     slots.release();
-    threads.submit(() -> connect("?loginTimeout=1")).get(60, SECONDS);
+    start(() -> connect("?loginTimeout=1")).get(60, SECONDS);
     assertThat(waiting).isNotDone();
+  }
+
+  @Test
+  void aBoundedWorkerGetsTheServersOwnAnswerUnlessMaxWaitIsSet() throws Exception {
+    Future<Object> waiting = refused("");
+    ExecutorService worker = Executors.newFixedThreadPool(1);
+    try {
+      assertThatThrownBy(() -> worker.submit(() -> connect("")).get(10, SECONDS))
+          .cause()
+          .hasMessage("sorry");
+      slots.release();
+      worker.submit(() -> connect("")).get(60, SECONDS);
+      assertThat(waiting).isNotDone();
+
+      resources.apply(Settings.of("jdbc.max-wait=1m"));
+      Future<Object> patient = worker.submit(() -> connect(""));
+      await(() -> resource().waiting() == 2);
+      assertThat(patient).isNotDone();
+    } finally {
+      worker.shutdownNow();
+    }
   }
 
   @Test
@@ -184,15 +204,22 @@ class QuotaTest implements DriverGuard.Traits {
     return true;
   }
 
+  /** Runs a call on a thread of its own, as a fan-out does. */
+  private static Future<Object> start(Callable<Object> call) {
+    FutureTask<Object> task = new FutureTask<>(call);
+    new Thread(task).start();
+    return task;
+  }
+
   /** Starts the first connect, and returns once the server has sent it into line. */
   private Future<Object> refused(String options) throws InterruptedException {
-    Future<Object> call = threads.submit(() -> connect(options));
+    Future<Object> call = start(() -> connect(options));
     await(() -> attempts.get() == 1 && resource().waiting() == 1 && allParked());
     return call;
   }
 
   private Future<Object> inLine(int place) throws InterruptedException {
-    Future<Object> call = threads.submit(() -> connect(""));
+    Future<Object> call = start(() -> connect(""));
     await(() -> resource().waiting() == place && allParked());
     return call;
   }

@@ -8,6 +8,7 @@ import dev.sluice.gate.Permit;
 import dev.sluice.gate.Waiter;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
+import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ public final class SimulatedFleet implements AutoCloseable {
   private volatile boolean stopped;
 
   public SimulatedFleet(String url, int size) {
-    settings = Settings.of("jdbc.fleet-limit=" + size * PERMITS_PER_MEMBER + ",fleet.url=" + url);
+    settings = Settings.of("jdbc.limit=100,jdbc.fleet-limit=" + size * PERMITS_PER_MEMBER + ",fleet.url=" + url);
     while (members.size() < size) {
       members.add(new Member(members.size()));
     }
@@ -71,7 +72,7 @@ public final class SimulatedFleet implements AutoCloseable {
   /** Whether every busy member has nine tenths of its fair share, and every other one a permit. */
   public boolean isBalanced() {
     return members.stream()
-        .allMatch(m -> m.pool.gate().limit() >= (m.isBusy() ? FAIR_BUSY_SHARE * 0.9 : 1));
+        .allMatch(m -> m.database.gate().limit() >= (m.isBusy() ? FAIR_BUSY_SHARE * 0.9 : 1));
   }
 
   @Override
@@ -89,7 +90,7 @@ public final class SimulatedFleet implements AutoCloseable {
     private final Resources resources =
         new Resources(
             settings, Clock.SYSTEM, new Alerts(Clock.SYSTEM, alert -> {}), OpenFiles::new);
-    private final Resource pool = resources.addPool("shared", () -> 100);
+    private final Resource database = resources.ticket(Kind.JDBC, "jdbc:shared").resource();
     private final List<Call> calls = new ArrayList<>();
 
     Member(int number) {
@@ -104,7 +105,7 @@ public final class SimulatedFleet implements AutoCloseable {
       LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(Clock.SECOND));
       try (Redis redis = new Redis(Objects.requireNonNull(settings.fleetUrl()))) {
         Membership membership = new Membership(resources, new Ledger(redis), "member" + number);
-        membership.review(pool);
+        membership.review(database);
         for (int step = 0; !stopped; step++) {
           call(step % SAMPLES_PER_CALL == 0);
           if (membership.sample()) {
@@ -125,7 +126,7 @@ public final class SimulatedFleet implements AutoCloseable {
       while (calls.size() < (isBusy() ? BUSY_CALLERS : 1)) {
         Call call = new Call();
         calls.add(call);
-        pool.gate().join(call, 0, Integer.MAX_VALUE);
+        database.gate().join(call, 0, Integer.MAX_VALUE);
       }
     }
   }

@@ -13,6 +13,8 @@ import dev.sluice.it.harness.ServerProcess;
 import dev.sluice.it.harness.Wait;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +52,8 @@ class RedisTroubleIT {
                 .settings("config=" + file, "fleet.url=" + redis.url(), "monitor.port=" + monitor)
                 .start()) {
       jvm.call("work", supplier.url(CALL), 8).call("advance", 5);
-      assertThat(supplier.peak()).isEqualTo(1);
+      Wait.until("the fleet's limit to be used", () -> supplier.peak() == 4);
+      assertThat(jvm.awaitAlert("FLEET").text()).contains("runs on its local limit");
       assertThat(get(monitor, "/status")).contains("\"fleet\":\"unreachable\"");
       Wait.until("the meter", () -> get(monitor, "/metrics").contains("fleet_connected 0.0"));
 
@@ -94,6 +97,33 @@ class RedisTroubleIT {
   }
 
   @Test
+  void aProcessWhoseServerNeverAnswersRunsOnTheFleetsLimit() throws Exception {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        Jvm jvm =
+            Fork.of(Replica.class)
+                .settings("fleet.url=redis://127.0.0.1:" + silent.getLocalPort())
+                .settings("http.fleet-limit=4", "http.max-wait=1500ms")
+                .start()) {
+      jvm.call("work", supplier.url(CALL), 6).call("advance", 5);
+      Wait.until("the fleet's limit to be used", () -> supplier.peak() == 4);
+      assertThat(jvm.call("rest").number("failed")).isZero();
+      assertThat(jvm.awaitAlert("FLEET").text()).contains("in time", "runs on its local limit");
+    }
+  }
+
+  @Test
+  @Full
+  void aNewFleetsFirstCallDoesNotWaitForTheServerToSettle() throws Exception {
+    try (RedisServer redis = new RedisServer().start();
+        Jvm jvm =
+            Fork.of(Replica.class)
+                .settings("fleet.url=" + redis.url(), "http.fleet-limit=4", "http.max-wait=1s")
+                .start()) {
+      assertThat(jvm.call("fetch", supplier.url("/")).call("rest").number("failed")).isZero();
+    }
+  }
+
+  @Test
   @Full
   void tlsAndCredentialsAreCheckedAndNeverShown() throws Exception {
     try (RedisServer redis = new RedisServer()) {
@@ -129,7 +159,7 @@ class RedisTroubleIT {
   private void assertRefused(Jvm jvm, String reason) {
     jvm.call("work", supplier.url(CALL), 4).call("advance", 5);
     assertThat(jvm.call("rest").number("failed")).isZero();
-    assertThat(supplier.peak()).isEqualTo(1);
+    assertThat(supplier.peak()).isLessThanOrEqualTo(3);
     // A crowded machine can run out of time before the server has had its say.
     assertThat(jvm.awaitAlert("FLEET").text()).containsAnyOf(reason, "in time");
     assertThat(jvm.alerts("FLEET")).hasSize(1);
