@@ -104,12 +104,16 @@ public final class Member {
     }
 
     boolean finds(Object target) {
-      return presence.get(target.getClass());
+      return presence.get(classOf(target));
+    }
+
+    M of(Object target) {
+      return get(classOf(target));
     }
 
     /** A class stands for itself, so that static members can be reached. */
-    M of(Object target) {
-      return get(target instanceof Class<?> type ? type : target.getClass());
+    private static Class<?> classOf(Object target) {
+      return target instanceof Class<?> type ? type : target.getClass();
     }
   }
 

@@ -39,12 +39,9 @@ final class AgroalHooks implements PoolGuard.Traits {
 
   private static final ThreadLocal<@Nullable Arrival> ARRIVAL = new ThreadLocal<>();
 
-  private final Resources resources;
-
   final PoolGuard guard;
 
   AgroalHooks(Resources resources) {
-    this.resources = resources;
     guard = new PoolGuard(resources, this);
   }
 
@@ -88,7 +85,7 @@ final class AgroalHooks implements PoolGuard.Traits {
 
   private @Nullable Borrow admit(Object pool) throws Exception {
     Duration timeout = (Duration) TIMEOUT.get(SETTINGS.get(pool));
-    if (guard.isFull(pool) && resources.isEnforcing()) {
+    if (guard.isFull(pool)) {
       announceBlock(pool, timeout.isZero() ? Long.MAX_VALUE : timeout.toNanos());
     }
     if (timeout.isZero()) {
@@ -101,13 +98,15 @@ final class AgroalHooks implements PoolGuard.Traits {
 
   /** Later versions tell listeners that a borrower is about to block, and a listener may object. */
   private static void announceBlock(Object pool, long timeoutNanos) throws Exception {
-    for (Object listener : (Object[]) LISTENERS.get(pool)) {
-      if (BEFORE_BLOCK.isIn(listener)) {
-        try {
-          BEFORE_BLOCK.call(listener, timeoutNanos);
-        } catch (RuntimeException objection) {
-          throw new Raise(objection);
-        }
+    Object[] listeners = (Object[]) LISTENERS.get(pool);
+    if (!BEFORE_BLOCK.isIn(listeners.getClass().getComponentType())) {
+      return;
+    }
+    for (Object listener : listeners) {
+      try {
+        BEFORE_BLOCK.call(listener, timeoutNanos);
+      } catch (RuntimeException objection) {
+        throw new Raise(objection);
       }
     }
   }

@@ -311,7 +311,7 @@ final class PoolGuard {
   /** Whether a borrow would now wait here, and so miss what the pool does for a newcomer. */
   boolean isFull(Object pool) {
     Resource resource = resourceOf(pool);
-    return resource != null && isFull(resource);
+    return resource != null && isFull(resource) && resources.isEnforcing();
   }
 
   private static boolean isFull(Resource resource) {

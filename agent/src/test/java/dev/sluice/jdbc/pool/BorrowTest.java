@@ -1,0 +1,51 @@
+package dev.sluice.jdbc.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.alert.Alerts;
+import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.resource.Caller;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Ticket;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.Clock;
+import dev.sluice.support.TestClock;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+
+class BorrowTest {
+  private final TestClock clock = new TestClock();
+  private final Resources resources =
+      new Resources(Settings.of(""), clock, new Alerts(clock, alert -> {}), TestDescriptors::new);
+  private final Resource pool = resources.addPool("orders", () -> 1);
+
+  @Test
+  void workerGetsOnlyWhatIsLeft() throws Exception {
+    assertThat(remaining(2, 250, 200)).isEqualTo(50);
+    assertThat(remaining(2, 250, 260)).isOne();
+  }
+
+  @Test
+  void fanOutGetsTimeForThePoolToConnect() throws Exception {
+    assertThat(remaining(1, 250, 9000)).isEqualTo(250);
+    assertThat(remaining(1, 5000, 9000)).isEqualTo(1000);
+    assertThat(remaining(1, 5000, 2000)).isEqualTo(3000);
+  }
+
+  /** For that call of a new thread. One that has called before is taken for a worker. */
+  private long remaining(int call, long timeoutMillis, long waitedMillis) throws Exception {
+    FutureTask<Long> task =
+        new FutureTask<>(
+            () -> {
+              Ticket ticket = null;
+              for (int i = 0; i < call; i++) {
+                ticket = pool.ticket(Caller.current());
+              }
+              return new Borrow(null, pool, ticket, waitedMillis * Clock.MILLISECOND)
+                  .remaining(timeoutMillis);
+            });
+    new Thread(task).start();
+    return task.get();
+  }
+}
