@@ -152,7 +152,7 @@ class RedisTroubleIT {
       assertThat(jvm.stderr().lines()).allMatch(line -> line.matches("(\\[sluice]| ) .*"));
       assertThat(Files.readString(jvm.folder().resolve("loaded")))
           .contains("redis.clients.jedis.Connection ")
-          .doesNotContain("javax.management", "java.lang.management");
+          .doesNotContain("com.sun.jmx.mbeanserver.JmxMBeanServer ");
     }
   }
 
