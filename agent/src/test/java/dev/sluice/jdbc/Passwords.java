@@ -11,7 +11,7 @@ final class Passwords {
   private static final List<String> WORDS = List.of("zq", "77", "7777", "zq77");
 
   /** What parts the pieces of a URL, in order. */
-  private static final String URL_LIKE = "@),:/?;=";
+  private static final List<String> URL_LIKE = List.of("@", ")", ",", ":", "/", "?", ";", "=");
 
   private Passwords() {}
 
@@ -28,7 +28,7 @@ final class Passwords {
       return password.toString();
     }
     password.append(word(random));
-    for (char mark : URL_LIKE.toCharArray()) {
+    for (String mark : URL_LIKE) {
       if (random.nextBoolean()) {
         password.append(mark).append(random.nextInt(4) == 0 ? "" : word(random));
       }
