@@ -39,8 +39,8 @@ final class Apache4Web {
     }
 
     @Override
-    public void get(String url, Receiver<InputStream> receiver) throws Exception {
-      receiver.take(client.execute(new HttpGet(url)).getEntity().getContent());
+    public InputStream get(String url, Receiver<InputStream> receiver) throws Exception {
+      return receiver.takeAndReturn(client.execute(new HttpGet(url)).getEntity().getContent());
     }
 
     @Override

@@ -45,8 +45,9 @@ final class Apache5Web {
     }
 
     @Override
-    public void get(String url, Receiver<InputStream> receiver) throws Exception {
-      receiver.take(client.executeOpen(null, new HttpGet(url), null).getEntity().getContent());
+    public InputStream get(String url, Receiver<InputStream> receiver) throws Exception {
+      return receiver.takeAndReturn(
+          client.executeOpen(null, new HttpGet(url), null).getEntity().getContent());
     }
 
     @Override

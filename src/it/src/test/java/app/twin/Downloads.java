@@ -12,22 +12,23 @@ import java.util.concurrent.ExecutionException;
 record Downloads(Target target, Web client, String origin, Tally tally) implements Source {
   /** With an asynchronous client, what is held is the call under way. */
   @Override
-  public void open(Stay stay, Receiver<Held> receiver) throws Exception {
+  public Held open(Stay stay, Receiver<Held> receiver) throws Exception {
     if (target.library().isAsync()) {
-      receiver.take(new Call(start(stay), stay));
-      return;
+      return receiver.takeAndReturn(new Call(start(stay), stay));
     }
     long start = System.nanoTime();
     boolean[] answered = {false};
     try {
-      ((Web.Blocking) client)
-          .get(
-              origin + stay.path(),
-              body -> {
-                answered[0] = true;
-                tally.waitedSince(start);
-                receiver.take(new Body(body, stay, tally));
-              });
+      InputStream stream =
+          ((Web.Blocking) client)
+              .get(
+                  origin + stay.path(),
+                  body -> {
+                    answered[0] = true;
+                    tally.waitedSince(start);
+                    receiver.take(new Body(body, stay, tally));
+                  });
+      return new Body(stream, stay, tally);
     } finally {
       if (!answered[0]) {
         tally.waitedSince(start);

@@ -20,8 +20,8 @@ final class JdkWeb implements Web.Blocking, Web.Async {
   }
 
   @Override
-  public void get(String url, Receiver<InputStream> receiver) throws Exception {
-    receiver.take(client.send(request(url), BodyHandlers.ofInputStream()).body());
+  public InputStream get(String url, Receiver<InputStream> receiver) throws Exception {
+    return receiver.takeAndReturn(client.send(request(url), BodyHandlers.ofInputStream()).body());
   }
 
   @Override

@@ -23,11 +23,11 @@ final class JettyWeb implements Web.Blocking, Web.Async {
   }
 
   @Override
-  public void get(String url, Receiver<InputStream> receiver) throws Exception {
+  public InputStream get(String url, Receiver<InputStream> receiver) throws Exception {
     InputStreamResponseListener listener = new InputStreamResponseListener();
     request(url).send(listener);
     listener.get(1, MINUTES);
-    receiver.take(listener.getInputStream());
+    return receiver.takeAndReturn(listener.getInputStream());
   }
 
   @Override

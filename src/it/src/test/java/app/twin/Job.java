@@ -42,15 +42,24 @@ record Job(Workload workload, Source outer, Source inner, Stay stay, Executor re
     switch (workload.passing()) {
       case KEPT -> outer.open(stay, this::use);
       case RETURNED -> use(open());
+      case STORED -> storeAndUse();
       case LENT -> lend(open());
       case GIVEN -> give(open());
     }
   }
 
   private Held open() throws Exception {
-    AtomicReference<Held> opened = new AtomicReference<>();
-    outer.open(stay, opened::set);
-    return opened.get();
+    return outer.open(stay, held -> {});
+  }
+
+  private void storeAndUse() throws Exception {
+    AtomicReference<Held> session = new AtomicReference<>();
+    begin(session);
+    use(session.get());
+  }
+
+  private void begin(AtomicReference<Held> session) throws Exception {
+    session.set(open());
   }
 
   private void use(Held held) throws Exception {

@@ -24,8 +24,8 @@ final class OkWeb implements Web.Blocking, Web.Async {
   }
 
   @Override
-  public void get(String url, Receiver<InputStream> receiver) throws Exception {
-    receiver.take(OkClient.get(client, url).execute().body().byteStream());
+  public InputStream get(String url, Receiver<InputStream> receiver) throws Exception {
+    return receiver.takeAndReturn(OkClient.get(client, url).execute().body().byteStream());
   }
 
   @Override

@@ -11,11 +11,19 @@ interface Source extends AutoCloseable {
     void finish() throws Exception;
   }
 
-  /** Takes over something that is open, and must see to its closing. */
+  /** Is given something as soon as it is open. */
   interface Receiver<T> {
     void take(T open) throws Exception;
+
+    default T takeAndReturn(T open) throws Exception {
+      take(open);
+      return open;
+    }
   }
 
-  /** Calls the receiver from the very method that called the library. */
-  void open(Stay stay, Receiver<Held> receiver) throws Exception;
+  /**
+   * The receiver is called from the very method that called the library. So a task can do its work
+   * inside that method, or after it has returned.
+   */
+  Held open(Stay stay, Receiver<Held> receiver) throws Exception;
 }

@@ -60,7 +60,7 @@ final class Transactions implements Source {
   }
 
   @Override
-  public void open(Stay stay, Receiver<Held> receiver) throws Exception {
+  public Held open(Stay stay, Receiver<Held> receiver) throws Exception {
     long start = System.nanoTime();
     Connection connection;
     try {
@@ -70,7 +70,7 @@ final class Transactions implements Source {
     }
     Transaction transaction = new Transaction(connection, stay);
     transaction.begin();
-    receiver.take(transaction);
+    return receiver.takeAndReturn(transaction);
   }
 
   @Override

@@ -8,11 +8,11 @@ import java.net.URLConnection;
 
 record UrlConnectionWeb(Target target) implements Web.Blocking {
   @Override
-  public void get(String url, Receiver<InputStream> receiver) throws Exception {
+  public InputStream get(String url, Receiver<InputStream> receiver) throws Exception {
     URLConnection connection = URI.create(url).toURL().openConnection();
     connection.setConnectTimeout(target.timeoutMillis());
     connection.setReadTimeout(target.timeoutMillis());
-    receiver.take(connection.getInputStream());
+    return receiver.takeAndReturn(connection.getInputStream());
   }
 
   @Override

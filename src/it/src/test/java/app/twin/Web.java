@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 interface Web extends AutoCloseable {
   interface Blocking extends Web {
     /** Hands on the body alone, so nothing keeps the response reachable for long. */
-    void get(String url, Receiver<InputStream> receiver) throws Exception;
+    InputStream get(String url, Receiver<InputStream> receiver) throws Exception;
   }
 
   interface Async extends Web {

@@ -46,6 +46,8 @@ public record Workload(
     KEPT,
     /** The caller of that method. */
     RETURNED,
+    /** The caller of a method that returns nothing, and leaves it in a field. */
+    STORED,
     /** Another thread, which the task joins. */
     LENT,
     /** Another thread, while the task goes on to its second call and ends. */

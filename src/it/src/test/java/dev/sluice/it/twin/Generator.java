@@ -23,7 +23,7 @@ import java.util.function.Predicate;
  */
 final class Generator {
   /** Where the quick set starts: a range that has all that GeneratorTest asks of it. */
-  static final int FIRST_QUICK_SEED = 645;
+  static final int FIRST_QUICK_SEED = 623;
 
   static final int QUICK_SEEDS = 24;
 

@@ -19,6 +19,11 @@ record Outcome(Report report, long rows, long collections, List<String> alerts, 
     return report.failed() == 0 && report.unfinished() == 0;
   }
 
+  /** The agent backs off from collections and sums up repeated alerts, even after rightful ones. */
+  boolean couldHideTheNext() {
+    return collections > 0 || alerts.contains("DEADLOCK");
+  }
+
   @Override
   public String toString() {
     return "%d ms, longest wait %d ms, %d failed, %d unfinished, %d rows, %d bytes, %d requested collections, alerts %s%s%n      output in %s"

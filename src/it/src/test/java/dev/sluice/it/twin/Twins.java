@@ -18,10 +18,6 @@ final class Twins implements AutoCloseable {
     this.jdk = jdk;
   }
 
-  /**
-   * After a disagreement the guarded JVM is replaced, as the agent backs off from collections and
-   * sums up repeated alerts, and so could hide the next.
-   */
   Verdict run(long seed) throws IOException, SQLException, ClassNotFoundException {
     Workload workload = Generator.workload(seed);
     bare = bare == null ? new Host(jdk, false) : bare;
@@ -38,7 +34,7 @@ final class Twins implements AutoCloseable {
     if (findings.contains(Finding.UNSOUND_WORKLOAD)) {
       discardBare();
     }
-    if (!findings.isEmpty()) {
+    if (!findings.isEmpty() || outcomes.get(1).couldHideTheNext()) {
       discardGuarded();
     }
     return new Verdict(

@@ -55,6 +55,7 @@ final class Words {
     return switch (workload.passing()) {
       case KEPT -> " The method that opens it uses it.";
       case RETURNED -> " A helper method opens it for its caller.";
+      case STORED -> " A helper method opens it and leaves it in a field for its caller.";
       case LENT -> " The task hands it to a thread, which it joins.";
       case GIVEN -> " The task hands it to a thread, and moves on.";
     };
