@@ -20,6 +20,9 @@ final class DirectReads extends MutableCallSite {
   /** The answer for an object of a class that has no direct read. */
   static final Object UNKNOWN = new Object();
 
+  /** The same for a long. A field that really holds it is read by reflection. */
+  static final long UNKNOWN_LONG = Long.MIN_VALUE;
+
   /** Making the handles takes milliseconds, which is what this many reflective reads take. */
   static final int WORTH_IT_AFTER = 20_000;
 
@@ -28,13 +31,32 @@ final class DirectReads extends MutableCallSite {
   /** Marks a site with no class yet. Then it is not called, as a first call is dear too. */
   private static final MethodHandle NONE = own("unknown", Object.class, Object.class);
 
+  private static final MethodHandle NO_LONG = own("unknownLong", long.class, Object.class);
+
   private final Set<Class<?>> classes = new HashSet<>();
 
   /** Racy on purpose. It stops changing once no class can be added. */
   private int slowReads;
 
-  DirectReads() {
-    super(NONE);
+  private DirectReads(MethodHandle none) {
+    super(none);
+  }
+
+  static DirectReads ofObjects() {
+    return new DirectReads(NONE);
+  }
+
+  static DirectReads ofLongs() {
+    return new DirectReads(NO_LONG);
+  }
+
+  long readLong(Object target) {
+    MethodHandle reader = getTarget();
+    try {
+      return reader == NO_LONG ? UNKNOWN_LONG : (long) reader.invokeExact(target);
+    } catch (Throwable impossible) {
+      throw new IllegalStateException(impossible);
+    }
   }
 
   @Nullable Object read(Object target) {
@@ -93,5 +115,10 @@ final class DirectReads extends MutableCallSite {
   @SuppressWarnings("unused") // By name.
   private static Object unknown(Object target) {
     return UNKNOWN;
+  }
+
+  @SuppressWarnings("unused") // By name.
+  private static long unknownLong(Object target) {
+    return UNKNOWN_LONG;
   }
 }

@@ -27,7 +27,11 @@ public final class Member {
   }
 
   public static Field field(String name) {
-    return new Field(new FieldFinder(name), new DirectReads());
+    return new Field(new FieldFinder(name), DirectReads.ofObjects());
+  }
+
+  public static LongField longField(String name) {
+    return new LongField(new FieldFinder(name), DirectReads.ofLongs());
   }
 
   /** The method of that name with that many parameters; there must be only one in its class. */
@@ -169,6 +173,24 @@ public final class Member {
     /** For a field that is never null. */
     public Object get(Object target) {
       return Objects.requireNonNull(find(target));
+    }
+  }
+
+  /** As {@link Field}, for a long that is read too often to be boxed. */
+  public record LongField(Finder<java.lang.reflect.Field> finder, DirectReads direct) {
+    public long get(Object target) {
+      long value = direct.readLong(target);
+      return value != DirectReads.UNKNOWN_LONG ? value : reflect(target);
+    }
+
+    private long reflect(Object target) {
+      java.lang.reflect.Field field = finder.of(target);
+      direct.noteSlowRead(target.getClass(), field);
+      try {
+        return field.getLong(target);
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 

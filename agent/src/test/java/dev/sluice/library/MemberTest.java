@@ -60,4 +60,15 @@ class MemberTest {
       assertThat(value.direct().read(object)).isSameAs(DirectReads.UNKNOWN);
     }
   }
+
+  @Test
+  void longIsReadAlikeBeforeAndAfterItsReadsGoDirect() {
+    record Stamped(long time) {}
+    Member.LongField time = Member.longField("time");
+    for (long i = 0; i <= DirectReads.WORTH_IT_AFTER; i++) {
+      assertThat(time.get(new Stamped(i))).isEqualTo(i);
+    }
+    assertThat(time.direct().readLong(new Stamped(7))).isEqualTo(7);
+    assertThat(time.get(new Stamped(DirectReads.UNKNOWN_LONG))).isEqualTo(DirectReads.UNKNOWN_LONG);
+  }
 }

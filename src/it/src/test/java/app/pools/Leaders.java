@@ -20,7 +20,8 @@ public final class Leaders {
   }
 
   public static void main(String[] args) throws Exception {
-    PoolClient<?> library = (PoolClient<?>) Class.forName(args[0]).getConstructor().newInstance();
+    PoolClient<?> library =
+        Class.forName(args[0]).asSubclass(PoolClient.class).getConstructor().newInstance();
     DataSource pool = library.open(Integer.parseInt(args[1]), Waiters.PATIENT);
     if (pool.getClass().getName().startsWith("org.apache.tomcat.")) {
       ((org.apache.tomcat.jdbc.pool.DataSource) pool).setDriverClassName(null);

@@ -28,7 +28,7 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
   private static final Member.Field TRACKER = Member.field("metricsTracker");
   private static final Member.Field ENTRY = Member.field("poolEntry");
   private static final Member.Field ENTRY_STATE = Member.field("state");
-  private static final Member.Field LAST_RETURN = Member.field("lastAccessed");
+  private static final Member.LongField LAST_RETURN = Member.longField("lastAccessed");
   private static final Member.Field CONNECTION = Member.field("connection");
   private static final Member.Field STATEMENTS = Member.field("openStatements");
   private static final Member.Method NAME = Member.method("getPoolName", 0);
@@ -158,7 +158,7 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
 
   @Override
   public long stampOf(Object entry) {
-    return (Long) LAST_RETURN.get(entry);
+    return LAST_RETURN.get(entry);
   }
 
   @Override
@@ -189,8 +189,7 @@ final class HikariHooks implements PoolGuard.Traits, Lender.Traits {
 
     @Override
     public boolean isStillOut() {
-      return (Integer) ENTRY_STATE.get(entry) == IN_USE
-          && (Long) LAST_RETURN.get(entry) == lastReturn;
+      return (Integer) ENTRY_STATE.get(entry) == IN_USE && LAST_RETURN.get(entry) == lastReturn;
     }
 
     @Override

@@ -42,6 +42,7 @@ final class Lender implements Hook.Exit {
   public @Nullable Object exit(@Nullable Object handle, @Nullable Throwable thrown) {
     Slot slot;
     SlotLoan loan;
+    long stamp;
     boolean started = false;
     try {
       if (handle == null) {
@@ -49,7 +50,8 @@ final class Lender implements Hook.Exit {
       }
       Object own = traits.slotOf(handle);
       slot = guard.slot(own, resource);
-      loan = new SlotLoan(handle, resource, stockOf(slot, own), traits.stampOf(own));
+      loan = new SlotLoan(handle, resource, stockOf(slot, own));
+      stamp = traits.stampOf(own);
       loan.start();
       started = true;
     } finally {
@@ -58,14 +60,14 @@ final class Lender implements Hook.Exit {
       }
     }
     slot.lend(loan);
+    slot.stamp = stamp; // Only now, so that an earlier loan which was still open never sees it.
     return handle;
   }
 
   private Stock stockOf(Slot slot, Object own) {
     Stock stock = slot.stock;
     if (stock == null || stock.lender != this) {
-      stock =
-          new Stock(this, new WeakReference<>(own), slot.activity, own.getClass().getPackageName());
+      stock = new Stock(this, new WeakReference<>(own), slot, own.getClass().getPackageName());
       slots.put(own, slot);
       slot.stock = stock;
     }
@@ -82,18 +84,15 @@ final class Lender implements Hook.Exit {
   }
 
   /** The slot is held weakly, since its last loan outlives the borrow. */
-  record Stock(
-      Lender lender, WeakReference<Object> slot, Activity activity, String libraryPackage) {}
+  record Stock(Lender lender, WeakReference<Object> slot, Slot state, String libraryPackage) {}
 
   /** It is also the exit of the method that gives it back, to save an object. */
   static final class SlotLoan extends Loan implements Hook.Exit {
     private final Stock stock;
-    private final long stamp;
 
-    private SlotLoan(Object handle, Resource resource, Stock stock, long stamp) {
+    private SlotLoan(Object handle, Resource resource, Stock stock) {
       super(handle, resource);
       this.stock = stock;
-      this.stamp = stamp;
     }
 
     @Override
@@ -105,12 +104,12 @@ final class Lender implements Hook.Exit {
     @Override
     public Recovery recovery() {
       Object slot = stock.slot.get();
-      return slot == null ? Recovery.NONE : stock.lender.traits.recovery(slot, stamp);
+      return slot == null ? Recovery.NONE : stock.lender.traits.recovery(slot, stock.state.stamp);
     }
 
     @Override
     public Activity activity() {
-      return stock.activity;
+      return stock.state.activity;
     }
 
     @Override

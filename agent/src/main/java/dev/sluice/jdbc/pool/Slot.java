@@ -20,6 +20,9 @@ final class Slot {
   /** What the slot's loans share, from the first on. Only its borrower reads or writes this. */
   Lender.@Nullable Stock stock;
 
+  /** The {@link Lender.Traits#stampOf} of the latest loan, kept here to keep each loan small. */
+  long stamp;
+
   final BorrowActivity activity = new BorrowActivity();
   private final Hook.Exit statementEnded =
       (result, thrown) -> {
