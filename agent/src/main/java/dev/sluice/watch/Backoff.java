@@ -21,6 +21,11 @@ final class Backoff {
     return now - triedAt >= delay;
   }
 
+  /** Whether the last collection found nothing, and was less than that long ago. */
+  boolean hasJustFailed(long now, long nanos) {
+    return delay > 0 && now - triedAt < nanos;
+  }
+
   boolean isDueWhenFailing(long now) {
     return now - triedAt >= Math.min(delay, LONGEST_WHEN_FAILING);
   }

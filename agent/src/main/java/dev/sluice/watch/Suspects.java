@@ -51,6 +51,7 @@ final class Suspects {
     if ((!stopped && now - stall.wantedSince < WHEN_DOUBTFUL)
         || now < stall.lookDue
         || !(failing ? backoff.isDueWhenFailing(now) : backoff.isDue(now))
+        || (!resource.hasLeakedLately() && backoff.hasJustFailed(now, WHEN_DOUBTFUL))
         || !collector.isAvailable()) {
       return;
     }

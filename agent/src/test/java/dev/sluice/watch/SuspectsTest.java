@@ -42,6 +42,7 @@ class SuspectsTest {
     holdAndWait(scene::borrow);
     assertThat(collectionsAfter(1450)).isZero();
     assertThat(collectionsAfter(150)).isOne();
+    assertThat(collectionsAfter(4500)).as("it found nothing").isOne();
   }
 
   @Test
