@@ -1,138 +1,173 @@
 package dev.sluice.descriptors;
 
-import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the process's open descriptors under a mark, by making outbound calls wait.
  *
  * <p>Idle keep-alive sockets and the application's own files hold descriptors that no permit
- * covers, so the budget follows the real count. A permit of its gate stands for a descriptor that
- * is promised but not yet open: the gate's limit is the room left under the mark, and a call gives
- * the permit back as soon as its socket shows in the count.
+ * covers, so the budget follows the real count, its {@link Level}. Each resource has an {@link
+ * Account}, and each call a {@link Claim}. A call that finds no room goes to the {@link SocketLine}
+ * of its client and resource, and from there either to a socket that the client has to spare, or,
+ * when {@link Rationing} allows, to a new one.
+ *
+ * <p>With ample room a call takes no lock. Otherwise this object's monitor guards the lines.
  */
 public final class Budget {
-  private static final int LEAST_HEADROOM = 32;
-
-  /**
-   * With this much room, calls take no lock, go by the last count and leave counting to the watch.
-   */
+  /** With this much room, calls go by the last count and leave counting to the watch. */
   private static final int AMPLE_ROOM = 1024;
 
-  /** With ample room, the gate's limit may lag by fewer sockets than this. */
-  private static final int MOST_UNBOOKED = 64;
+  /** Every line is ticked, so past this many, resources with no call under way share one. */
+  private static final int MOST_LINES = 1024;
 
-  /** Counting may take one part in this many of wall time. */
-  private static final int COUNTING_SHARE = 50;
+  /** A call's end serves this many of its resource's lines, and the next tick the others. */
+  private static final int LINES_SERVED_AT_ONCE = 8;
+
+  /** An empty line is kept this long for a call that has been sent to it. */
+  private static final long TIME_TO_JOIN = 50 * Clock.MILLISECOND;
+
+  final Level level;
 
   private final DescriptorSource source;
   private final Clock clock;
-  private final Gate gate = new Gate(0);
-  private final AtomicInteger calls = new AtomicInteger();
+  private final Rationing rationing;
+  private final SocketLine common;
 
-  /** Sockets that calls have got, and that are not yet part of {@link #open}. */
-  private final AtomicInteger unbooked = new AtomicInteger();
+  /** Those with waiters, or with calls on their way to a socket. The next to be served is first. */
+  private final Set<SocketLine> lines = new LinkedHashSet<>();
 
-  // Written under this object's monitor.
-  private volatile int mark;
-  private volatile int open;
-  private volatile int share;
-  private volatile long countDue;
-  private int callsAllowedWithoutRoom;
+  private volatile boolean anyLine;
+  private volatile int waiting;
+  private volatile boolean succeeded;
 
   /** The mark is {@link Policy#AUTO} or a number. */
   public Budget(DescriptorSource source, Clock clock, int mark) {
     this.source = source;
     this.clock = clock;
-    setMark(mark);
+    level = new Level(source, clock, mark);
+    rationing = new Rationing(level);
+    common = new SocketLine(this, new Account(this), OpenSockets.NONE, clock.now());
+  }
+
+  public Account newAccount() {
+    return new Account(this);
   }
 
   /** Moves the mark, to {@link Policy#AUTO} or a number. */
   public synchronized void setMark(int wanted) {
+    level.setMark(wanted);
+    share();
+  }
+
+  /** Asks the operating system for its limit again. Reads a file, so no call should do this. */
+  public void rereadLimit() {
     int limit = source.limit();
-    int headroom = Math.min(limit / 2, Math.max(LEAST_HEADROOM, limit / 8));
-    mark = wanted == Policy.AUTO ? limit - headroom : Math.min(wanted, limit);
-    count();
-    adjust();
-  }
-
-  /** Where a call waits when {@link #tryReserve} gives it nothing. */
-  public Gate gate() {
-    return gate;
-  }
-
-  /** Calls that wait for a descriptor. */
-  public int waiting() {
-    return gate.waiting();
-  }
-
-  /** Called every few milliseconds while any call waits, for a descriptor or not. */
-  public void tick() {}
-
-  public @Nullable Permit tryReserve() {
-    if (isTight() && (unbooked.get() > 0 || clock.now() >= countDue)) {
-      refresh();
-    }
-    return gate.tryTake(0);
-  }
-
-  /** A call has its reservation and is under way. */
-  public void callStarted() {
-    calls.incrementAndGet();
-  }
-
-  /** The call has its socket, new or reused. Until the next count it is taken to be new. */
-  public void connected(Permit reservation) {
-    if (unbooked.incrementAndGet() >= MOST_UNBOOKED || isTight()) {
-      update();
-    }
-    reservation.release();
-  }
-
-  /**
-   * Descriptors have been opened outside any call. Until the next count they are taken on trust.
-   */
-  public synchronized void opened(int descriptors) {
-    open += descriptors;
-    update();
-  }
-
-  public void callEnded() {
-    calls.decrementAndGet();
-    if (isTight()) {
+    if (limit != level.limit()) {
       synchronized (this) {
-        callsAllowedWithoutRoom = Math.min(callsAllowedWithoutRoom, calls() + 1);
-        refresh();
+        level.setLimit(limit);
+        share();
       }
     }
   }
 
   /** Counts again, unless that was done too recently for what it costs. */
   public synchronized void refresh() {
-    if (clock.now() >= countDue) {
-      count();
+    if (level.recount()) {
+      share();
     }
-    adjust();
   }
 
-  /** Lets that many calls be under way although there is no room, until there is room again. */
-  public synchronized void allowWithoutRoom(int callsUnderWay) {
-    callsAllowedWithoutRoom = callsUnderWay;
-    adjust();
+  /**
+   * Called every few milliseconds while any call waits, for a descriptor or not. Nothing announces
+   * that a descriptor has closed, and not every client that a socket is back in its pool.
+   */
+  public void tick() {
+    if (anyLine) {
+      synchronized (this) {
+        boolean anySucceeded = succeeded;
+        succeeded = false;
+        for (SocketLine line : lines) {
+          line.account.tell(line.gate(), anySucceeded);
+          if (line.account.mayHaveGainedSockets()) {
+            reuse(line);
+          }
+        }
+        lines.forEach(line -> line.account.forgetOutcomes());
+        level.recount();
+        share();
+      }
+    }
   }
 
-  /** The most calls that one resource may have under way: it must leave some room for the rest. */
-  public int share() {
-    return share;
+  /**
+   * Descriptors have been opened outside any call. Until the next count they are taken on trust.
+   */
+  public void opened(int descriptors) {
+    level.uncounted.addAndGet(descriptors);
   }
 
-  public int ephemeralPorts() {
-    return source.ephemeralPorts();
+  /** Calls that wait for a descriptor. */
+  public int waiting() {
+    return waiting;
+  }
+
+  /** Open descriptors at which calls wait. */
+  public int mark() {
+    return level.mark();
+  }
+
+  /** The operating system's limit, as last read. */
+  public int limit() {
+    return level.limit();
+  }
+
+  /** Open descriptors, as last counted. */
+  public int open() {
+    return level.open();
+  }
+
+  /** Descriptors that calls are about to open. */
+  public int promised() {
+    return level.promised.get();
+  }
+
+  /** Calls under way. */
+  public int calls() {
+    return level.calls.get();
+  }
+
+  /** Open descriptors that belong to no call under way. */
+  public int uncovered() {
+    return level.uncovered();
+  }
+
+  /** Whether so few are left under the mark that only resources that hold little get them. */
+  public boolean isInLastPart() {
+    return level.taken() >= level.mark() - level.lastPart();
+  }
+
+  /**
+   * Whether calls have gone past the mark, as waiting could not help, since this was last asked.
+   */
+  public synchronized boolean pollPassedMark() {
+    return rationing.pollPassedMark();
+  }
+
+  /**
+   * The idle sockets that a resource in steady use may keep beyond its present needs: some, until a
+   * resource that shows signs of life has waited for that long.
+   */
+  public synchronized int idleAllowance(long patienceNanos) {
+    boolean needed = rationing.hasDemand() && rationing.shortFor(now()) >= patienceNanos;
+    return needed ? 0 : level.lastPart();
   }
 
   /** See {@link DescriptorSource#kinds}. Too slow for anything but an alert. */
@@ -140,66 +175,153 @@ public final class Budget {
     return source.kinds();
   }
 
-  /** Open descriptors at which calls wait. */
-  public int mark() {
-    return mark;
+  int ephemeralPorts() {
+    return source.ephemeralPorts();
   }
 
-  /** The operating system's limit. */
-  public int limit() {
-    return source.limit();
+  long now() {
+    return clock.now();
   }
 
-  /** Open descriptors, as last counted. */
-  public int open() {
-    return open;
+  boolean isTight() {
+    return anyLine || level.mark() - level.taken() < (long) AMPLE_ROOM + level.lastPart();
   }
 
-  /** Calls under way, each of which holds a descriptor or is about to. */
-  public int calls() {
-    return calls.get();
+  boolean isCommon(SocketLine line) {
+    return line == common;
   }
 
-  /** Open descriptors that belong to no call under way. */
-  public int uncovered() {
-    return Math.max(0, open - Math.max(0, calls() - gate.active()));
-  }
-
-  private boolean isTight() {
-    return gate.limit() - gate.active() < AMPLE_ROOM;
-  }
-
-  private synchronized void update() {
-    if (isTight()) {
-      refresh();
-    } else {
-      adjust();
+  void noteSuccess() {
+    if (!succeeded) {
+      succeeded = true;
     }
   }
 
-  private void count() {
-    unbooked.set(0); // The count has those. One that connects during it is taken to be new.
-    long start = clock.now();
-    int counted = source.count();
-    open = counted == DescriptorSource.UNKNOWN ? Math.max(0, calls() - gate.active()) : counted;
-    long end = clock.now();
-    // A pause in the middle of a count says nothing about its cost, hence the upper bound.
-    long rest = Math.min(COUNTING_SHARE * (end - start), Clock.MILLISECOND + open * 20_000L);
-    countDue = end + Math.max(Clock.MILLISECOND, rest);
+  @Nullable Claim tryClaim(Account account, OpenSockets sockets) {
+    return isTight() ? tryClaimWhenTight(account, sockets) : new Claim(this, account, sockets);
   }
 
-  private synchronized void adjust() {
-    open += unbooked.getAndSet(0);
-    int room = mark - open;
-    if (room > 0) {
-      callsAllowedWithoutRoom = 0;
+  synchronized SocketLine lineFor(Account account, OpenSockets sockets) {
+    SocketLine line = account.line(sockets);
+    if (line == null) {
+      boolean many = lines.size() >= MOST_LINES || common.waiting() > 0;
+      line = many && account.held() == 0 ? common : new SocketLine(this, account, sockets, now());
     }
-    gate.resize(room > 0 ? room : calls() < callsAllowedWithoutRoom ? 1 : 0);
-    share = coarse(Math.max(1, (int) ((mark - uncovered()) * 3L / 4)));
+    enlist(line);
+    line.keptUntil = now() + TIME_TO_JOIN;
+    return line;
   }
 
-  /** Keeps five significant bits, so that limits do not move with every socket. */
-  private static int coarse(int value) {
-    return value & -Math.max(1, Integer.highestOneBit(value) >> 4);
+  /** The line may have been dropped as empty just before, and a socket may have come free. */
+  synchronized void joined(SocketLine line) {
+    enlist(line);
+    waiting++; // Until the next survey.
+    if (line.waiting() == 1) {
+      line.movedAt = now();
+      reuse(line);
+      openFor(line);
+    }
+  }
+
+  synchronized Claim claim(SocketLine line, Account caller, Permit granted) {
+    enlist(line);
+    return line.take(caller, granted);
+  }
+
+  /** A call has got its socket or has ended. With a pass, it had come through a line. */
+  void moved(Account account, Claim.@Nullable Pass pass) {
+    if (pass != null || anyLine) {
+      synchronized (this) {
+        if (pass != null) {
+          pass.line().leave(pass);
+          dropIfEmpty(pass.line());
+        }
+        serve(account);
+        refresh();
+      }
+    }
+  }
+
+  /** A socket that an ended call leaves idle goes straight to the next call of its client. */
+  synchronized void serve(Account account) {
+    Map<OpenSockets, SocketLine> own = account.lines;
+    if (own != null) {
+      own.values().stream().limit(LINES_SERVED_AT_ONCE).forEach(this::reuse);
+    }
+  }
+
+  private synchronized @Nullable Claim tryClaimWhenTight(Account account, OpenSockets sockets) {
+    refresh();
+    SocketLine known = account.line(sockets);
+    if (known != null && known.waiting() > 0) {
+      return null;
+    }
+    if (rationing.hasRoom(account.held())) {
+      return new Claim(this, account, sockets);
+    }
+    long now = now();
+    SocketLine line = known != null ? known : new SocketLine(this, account, sockets, now);
+    line.askClient();
+    boolean toOpen = line.unspoken() <= 0;
+    if (toOpen && !rationing.mayOpen(line, now)) {
+      return null;
+    }
+    enlist(line);
+    return line.admit(toOpen, now);
+  }
+
+  private void reuse(SocketLine line) {
+    line.account.add(line); // Its rival may have gone; see SocketLine.askClient.
+    line.askClient();
+    line.letThroughToSpareSockets(now());
+  }
+
+  private boolean openFor(SocketLine line) {
+    long now = now();
+    boolean may = line.waiting() > 0 && rationing.mayOpen(line, now);
+    if (may) {
+      line.letOneThroughToOpen(now);
+    }
+    return may;
+  }
+
+  /** Gives out what room there is, a socket to each line in turn. */
+  private void share() {
+    List<SocketLine> turns = new ArrayList<>(lines);
+    for (SocketLine line : turns) {
+      line.book();
+      dropIfEmpty(line);
+    }
+    rationing.survey(lines, now());
+    while (!turns.isEmpty()) {
+      turns.removeIf(line -> !openFor(line));
+      for (SocketLine served : turns) {
+        lines.remove(served);
+        lines.add(served);
+      }
+      if (!turns.isEmpty()) {
+        rationing.survey(lines, now());
+      }
+    }
+    int left = 0;
+    for (SocketLine line : lines) {
+      left += line.waiting();
+    }
+    waiting = left;
+  }
+
+  private void enlist(SocketLine line) {
+    line.account.add(line);
+    lines.add(line);
+    anyLine = true;
+  }
+
+  private void dropIfEmpty(SocketLine line) {
+    if (line.isEmpty() && now() >= line.keptUntil) {
+      lines.remove(line);
+      line.account.remove(line);
+      line.overflowed = false;
+      anyLine = !lines.isEmpty();
+    }
   }
 }

@@ -9,8 +9,9 @@ import java.util.concurrent.locks.LockSupport;
  * Holds back the creation of clients while descriptors are short.
  *
  * <p>A task that makes its own client opens a selector before it asks for any permit. If every
- * waiting task did, none could get a socket. So once clients are many, new ones wait at a lower
- * mark than calls do, until earlier ones are closed or collected.
+ * waiting task did, none could get a socket. So once clients are many, and those that want to be
+ * created do not all fit or calls are already waiting, new ones wait at a lower mark than calls do,
+ * until earlier ones are closed or collected.
  *
  * <p>A constructor cannot be refused. Where waiting does not help, creation goes ahead, and is not
  * held back again until there has been room.
@@ -18,6 +19,9 @@ import java.util.concurrent.locks.LockSupport;
 public final class Creations {
   /** An epoll instance and its wake-up. */
   private static final int PER_SELECTOR = 2;
+
+  /** What many clients must leave for the sockets of their calls. */
+  private static final int FOR_CALLS = 16;
 
   private static final long BETWEEN_LOOKS = 2 * Clock.MILLISECOND;
 
@@ -113,9 +117,15 @@ public final class Creations {
     budget.refresh();
     long mark = budget.mark();
     boolean many = (long) (owners.open() + underWay) * each >= mark / 4;
-    long wanted = budget.open() + budget.gate().active() + (underWay + 1L) * each;
-    // While clients are few they are not the cause, and may use half of the headroom.
-    boolean room = wanted <= (many ? mark * 3 / 4 : (mark + budget.limit()) / 2);
+    long taken = budget.level.taken() + (long) underWay * each;
+    long all = taken + (long) Math.max(1, waiting()) * each;
+    // While clients are few they are not the cause. A set mark is no reason to keep them waiting.
+    boolean room =
+        many
+            ? taken + each <= mark * 3 / 4
+                || (budget.waiting() == 0
+                    && all <= Math.min(budget.level.top(0), budget.limit() - FOR_CALLS))
+            : taken + each <= budget.limit();
     futile &= !room;
     if (room || futile) {
       underWay++;

@@ -6,7 +6,7 @@ import java.util.Map;
 public interface DescriptorSource {
   int UNKNOWN = -1;
 
-  /** The most descriptors that the process may have open. */
+  /** The most descriptors that the process may have open, read afresh where that can be done. */
   int limit();
 
   /** The most connections that can be open to one address. */

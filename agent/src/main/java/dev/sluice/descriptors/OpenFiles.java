@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ public final class OpenFiles implements DescriptorSource {
   /** Telling the kind of a descriptor takes a system call. */
   private static final int MOST_LOOKED_AT = 100_000;
 
-  private final int limit;
+  private final Path limits;
+  private volatile int limit;
   private final int ephemeralPorts;
   private final @Nullable File directory;
   private final boolean sizeIsCount;
@@ -32,7 +34,8 @@ public final class OpenFiles implements DescriptorSource {
   }
 
   OpenFiles(Path root) {
-    limit = readLimit(root);
+    limits = root.resolve("proc/self/limits");
+    limit = readLimit().orElseGet(OpenFiles::askTheJvm);
     ephemeralPorts = readEphemeralPorts(root);
     File linux = root.resolve("proc/self/fd").toFile();
     File bsd = root.resolve("dev/fd").toFile();
@@ -42,8 +45,10 @@ public final class OpenFiles implements DescriptorSource {
     sizeIsCount = size > 0 && Math.abs(size - list(linux)) <= COUNTING_SLACK;
   }
 
+  /** Reading takes a descriptor itself. If none is left, the last answer stands. */
   @Override
   public int limit() {
+    limit = readLimit().orElse(limit);
     return limit;
   }
 
@@ -94,14 +99,15 @@ public final class OpenFiles implements DescriptorSource {
     return names == null ? limit : names.length - 1;
   }
 
-  private static int readLimit(Path root) {
-    for (String row : lines(root.resolve("proc/self/limits"))) {
+  private OptionalInt readLimit() {
+    for (String row : lines(limits)) {
       if (row.startsWith(LIMIT_ROW)) {
         String soft = words(row.substring(LIMIT_ROW.length()))[0];
-        return soft.equals("unlimited") ? Integer.MAX_VALUE : clamp(Long.parseLong(soft));
+        return OptionalInt.of(
+            soft.equals("unlimited") ? Integer.MAX_VALUE : clamp(Long.parseLong(soft)));
       }
     }
-    return askTheJvm();
+    return OptionalInt.empty();
   }
 
   /** By reflection, as the management modules may be absent. It starts no MBean server. */

@@ -5,7 +5,9 @@ import dev.sluice.support.IdentityTable;
 import dev.sluice.support.Text;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 
 /**
@@ -28,6 +30,7 @@ public final class Owners {
   private record Birth(String kind, String site) {}
 
   private final IdentityTable<Birth> births = new IdentityTable<>();
+  private final List<IntSupplier> unread = new CopyOnWriteArrayList<>();
   private final AtomicInteger closed = new AtomicInteger();
 
   /**
@@ -50,6 +53,16 @@ public final class Owners {
     if (births.remove(owner) != null) {
       closed.incrementAndGet();
     }
+  }
+
+  /** Adds a way to count responses whose sockets, if they were dropped, only a collection frees. */
+  public void countUnreadWith(IntSupplier counter) {
+    unread.add(counter);
+  }
+
+  /** Clients and responses that may have been dropped with their descriptors open. Slow. */
+  public int mayBeCollectable() {
+    return open() + unread.stream().mapToInt(IntSupplier::getAsInt).sum();
   }
 
   public int open() {

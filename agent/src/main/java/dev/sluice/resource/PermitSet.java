@@ -1,8 +1,13 @@
 package dev.sluice.resource;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.descriptors.Claim;
+import dev.sluice.descriptors.SocketLine;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
 import dev.sluice.gate.Waiter;
+import dev.sluice.settings.Kind;
 import dev.sluice.support.Faults;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +25,8 @@ abstract class PermitSet {
   final Resource resource;
   private Permit[] caps = NO_CAPS;
   private @Nullable Permit permit;
-  private @Nullable Permit descriptor;
+  private @Nullable SocketLine line;
+  private @Nullable Claim descriptor;
 
   PermitSet(Resource resource) {
     this.resource = resource;
@@ -39,14 +45,21 @@ abstract class PermitSet {
     if (permit == null && (permit = resource.take(resource.gate(), depth)) == null) {
       return resource.gate();
     }
-    if (!resource.isPool() && descriptor == null && (descriptor = resource.reserve()) == null) {
-      return resource.owner().budget().gate();
+    if (!resource.isPool()
+        && descriptor == null
+        && (descriptor = resource.claim(terms.sockets())) == null) {
+      line = resource.account().lineFor(terms.sockets());
+      return line.gate();
     }
     return null;
   }
 
   /** The call has joined the line of the gate that {@link #advance} last named. */
-  final void joined(Gate gate, Waiter place, Terms terms) {}
+  final void joined(Gate gate, Waiter place, Terms terms) {
+    if (line != null && line.gate() == gate) {
+      line.joined();
+    }
+  }
 
   /** Keeps the permit of the gate that {@link #advance} last named. */
   final void keep(Terms terms, Permit granted) {
@@ -57,7 +70,8 @@ abstract class PermitSet {
     } else if (permit == null) {
       permit = granted;
     } else {
-      descriptor = granted;
+      descriptor = requireNonNull(line).claim(resource.account(), granted);
+      line = null;
     }
   }
 
@@ -72,8 +86,8 @@ abstract class PermitSet {
   /** Tells the waiting rule of every gate passed that calls get through. */
   final void noteSuccess() {
     resource.gate().noteSuccess();
-    if (!resource.isPool()) {
-      resource.owner().budget().gate().noteSuccess();
+    if (descriptor != null) {
+      descriptor.progressed();
     }
     for (Permit cap : caps) {
       cap.gate().noteSuccess();
@@ -82,6 +96,9 @@ abstract class PermitSet {
 
   final void noteFailure() {
     resource.gate().noteFailure();
+    if (descriptor != null) {
+      descriptor.failed();
+    }
     for (Permit cap : caps) {
       cap.gate().noteFailure();
     }
@@ -89,11 +106,12 @@ abstract class PermitSet {
 
   /** Trades the promised descriptor for one that is open. */
   final void useDescriptor() {
-    Permit reserved = descriptor;
     try {
-      if (reserved != null) {
-        resource.owner().budget().connected(reserved);
-        descriptor = null;
+      if (descriptor != null) {
+        descriptor.connected();
+        if (resource.kind() == Kind.JDBC) {
+          descriptor.progressed(); // A database has answered once it has let the session in.
+        }
       }
     } catch (RuntimeException | Error fault) {
       Faults.report(fault);
@@ -101,7 +119,13 @@ abstract class PermitSet {
   }
 
   final void releasePermits() {
-    release(descriptor);
+    try {
+      if (descriptor != null) {
+        descriptor.end();
+      }
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+    }
     release(permit);
     releaseCaps();
   }

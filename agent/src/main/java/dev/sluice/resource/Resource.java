@@ -1,6 +1,10 @@
 package dev.sluice.resource;
 
-import dev.sluice.descriptors.Budget;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.descriptors.Account;
+import dev.sluice.descriptors.Claim;
+import dev.sluice.descriptors.OpenSockets;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
 import dev.sluice.gate.Refusal;
@@ -35,6 +39,7 @@ public final class Resource extends Signals {
   private final String ruleName;
   private final @Nullable String database;
   private final @Nullable IntSupplier poolSize;
+  private final @Nullable Account account;
   private final Gate gate = new Gate(1);
   private final Roster roster = new Roster();
   private final Sampling sampling = new Sampling();
@@ -48,7 +53,6 @@ public final class Resource extends Signals {
   private volatile Policy policy;
   private volatile @Nullable Timings timings;
   private volatile @Nullable Consumer<List<Ticket>> loans;
-  private volatile int serverCeiling = Policy.UNLIMITED;
   private volatile @Nullable FleetShare fleetShare;
   private volatile boolean forgotten;
   private volatile int learnedReserve;
@@ -69,6 +73,7 @@ public final class Resource extends Signals {
     this.name = number == 1 ? name : name + "#" + number;
     this.poolSize = poolSize;
     ruleName = name;
+    account = poolSize == null ? owner.budget().newAccount() : null;
     policy = owner.settings().policy(kind, name);
     lastUsed = now();
     applyReserve();
@@ -104,6 +109,11 @@ public final class Resource extends Signals {
 
   public Gate gate() {
     return gate;
+  }
+
+  /** Its standing with the descriptor budget. A pool has none. */
+  public Account account() {
+    return requireNonNull(account);
   }
 
   public Policy policy() {
@@ -160,6 +170,9 @@ public final class Resource extends Signals {
 
   public void noteLeak() {
     usage.leaked();
+    if (account != null) {
+      account.noteLeak();
+    }
     recordEverySite();
   }
 
@@ -182,12 +195,6 @@ public final class Resource extends Signals {
     }
   }
 
-  /** Caps the limit at what the server accepts; {@link Policy#UNLIMITED} lifts the cap. */
-  public synchronized void setServerCeiling(int permits) {
-    serverCeiling = permits;
-    retarget();
-  }
-
   /** Words, counts and reports the refusal of a call that has waited outside the gate. */
   public Rejection reject(Refusal refusal, long waitedNanos) {
     return rejections.reject(refusal, gate, true, waitedNanos, false);
@@ -206,10 +213,10 @@ public final class Resource extends Signals {
 
   /** The limit that it would have without a fleet limit. */
   public int limitAlone() {
-    return Math.min(localLimit(), serverCeiling);
+    return localLimit();
   }
 
-  /** The limit that the settings and real capacity allow, before any ceiling. */
+  /** The limit that the settings and real capacity allow. Descriptors are rationed apart. */
   public int localLimit() {
     int limit = policy.limit();
     if (limit == Policy.UNLIMITED) {
@@ -219,8 +226,7 @@ public final class Resource extends Signals {
       int size = Math.max(1, poolSize.getAsInt());
       return limit == Policy.AUTO ? size : Math.min(limit, size);
     }
-    Budget budget = owner.budget();
-    return limit == Policy.AUTO ? Math.min(budget.share(), budget.ephemeralPorts()) : limit;
+    return limit == Policy.AUTO ? account().mostCalls() : limit;
   }
 
   /** Has every wait and hold reported from now on. Without this, no hold reads the clock. */
@@ -231,10 +237,6 @@ public final class Resource extends Signals {
   @Override
   public String toString() {
     return name;
-  }
-
-  boolean isAtServerCeiling() {
-    return serverCeiling != Policy.UNLIMITED && serverCeiling == gate.limit();
   }
 
   Resources owner() {
@@ -267,13 +269,15 @@ public final class Resource extends Signals {
     return permit == null && !owner.isEnforcing() ? passUnenforced(from) : permit;
   }
 
-  @Nullable Permit reserve() {
-    Budget budget = owner.budget();
-    Permit permit = budget.tryReserve();
-    if (permit == null && policy.limit() == Policy.UNLIMITED) {
-      return budget.gate().overdraw();
+  @Nullable Claim claim(OpenSockets sockets) {
+    Claim claim = account().tryClaim(sockets);
+    if (claim != null || (policy.limit() != Policy.UNLIMITED && owner.isEnforcing())) {
+      return claim;
     }
-    return permit == null && !owner.isEnforcing() ? passUnenforced(budget.gate()) : permit;
+    if (policy.limit() != Policy.UNLIMITED) {
+      usage.wouldHaveWaited();
+    }
+    return account().overdraw(sockets);
   }
 
   /**
@@ -325,17 +329,12 @@ public final class Resource extends Signals {
     if (listener != null) {
       listener.waited(waitedNanos);
     }
-    if (poolSize == null) {
-      owner.budget().callStarted();
-    } else if (policy.limit() == Policy.UNLIMITED && isWanted()) {
+    if (poolSize != null && policy.limit() == Policy.UNLIMITED && isWanted()) {
       owner.contended().add(this);
     }
   }
 
   void ended(long since) {
-    if (poolSize == null) {
-      owner.budget().callEnded();
-    }
     noteMovement();
     Timings listener = timings;
     if (listener != null) {

@@ -84,7 +84,7 @@ final class Forecast {
       return lines;
     }
     if (!resource.isPool() && policy.limit() == Policy.AUTO) {
-      lines.add("The limit follows the free descriptors; raise the process's descriptor limit.");
+      lines.add("The limit is the range of ephemeral ports, of which each socket takes one.");
     } else if (resource.isPool() && limit != policy.limit()) {
       lines.add("They waited in the pool instead. A pool of " + peak + " would have sufficed.");
     } else {

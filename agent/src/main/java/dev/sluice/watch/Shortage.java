@@ -1,43 +1,55 @@
 package dev.sluice.watch;
 
 import dev.sluice.alert.Alert;
+import dev.sluice.descriptors.Account;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
-import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Relieves a shortage of descriptors: closes idle sockets, then asks for a collection, and where
- * waiting cannot help, alerts and lets calls through one at a time.
+ * Relieves a shortage of descriptors and reports it: closes idle sockets, asks for a collection
+ * where something that was dropped may hold them, and notices a limit that has been raised.
  */
 final class Shortage {
+  private static final long NEVER = -1;
   private static final long BETWEEN_EVICTIONS = Clock.SECOND;
   private static final long BETWEEN_REPORTS = 10 * Clock.SECOND;
   private static final long BETWEEN_HOLDER_LOOKS = 250 * Clock.MILLISECOND;
+  private static final long BETWEEN_AGINGS = 500 * Clock.MILLISECOND;
+  private static final long BETWEEN_LIMITS = 5 * Clock.SECOND;
+  private static final long BETWEEN_LIMITS_WHEN_SHORT = 100 * Clock.MILLISECOND;
 
-  /** A standstill gets an eviction of its own, however recent the last one was. */
-  private static final long BEFORE_OWN_EVICTION = 100 * Clock.MILLISECOND;
+  /** A standstill gets evictions of its own, and they spare fewer sockets. */
+  private static final long STANDSTILL = 100 * Clock.MILLISECOND;
 
   /** Time for an eviction and a collection to show in the count. */
-  private static final long BEFORE_GIVING_UP = 500 * Clock.MILLISECOND;
+  private static final long BEFORE_REPORTING_FULL = 500 * Clock.MILLISECOND;
 
-  /** The calls under way may be meant to last, or be waiting for those in line. */
-  private static final long BEFORE_ONE_MORE = 2 * Clock.SECOND;
+  private static final long BEFORE_REPORTING_STUCK = 2 * Clock.SECOND;
+  private static final int FEW_COLLECTABLE = 8;
 
   private final Resources resources;
   private final Collector collector;
   private final Suspects suspects;
   private final Executor executor;
   private final Backoff backoff = new Backoff();
+  private final Map<String, Long> reportsDue = new HashMap<>();
 
   private volatile boolean evicting;
   private long evictedAt = -BETWEEN_EVICTIONS;
   private long holdersDue;
+  private long agingDue;
+  private long limitReadAt;
 
   /** The fewest uncovered descriptors seen since the last eviction. */
   private int lowest;
@@ -45,9 +57,8 @@ final class Shortage {
   private int uncoveredAtCollection;
   private int closedAtCollection;
   private boolean creationsWaited;
-  private long stuckSince = -1;
-  private long filledSince = -1;
-  private long reportDue;
+  private long stuckSince = NEVER;
+  private long filledSince = NEVER;
   private int waitingBefore;
 
   Shortage(Resources resources, Collector collector, Suspects suspects, Executor executor) {
@@ -58,8 +69,14 @@ final class Shortage {
   }
 
   void inspect(Budget budget, Collection<Stall> stalls, long now) {
-    boolean noRoom = budget.gate().waiting() > 0;
+    ageAccounts(now);
+    boolean callsWait = budget.waiting() > 0;
     boolean creationsWait = resources.creations().waiting() > 0;
+    boolean wanted = callsWait || creationsWait;
+    if (now - limitReadAt >= (wanted ? BETWEEN_LIMITS_WHEN_SHORT : BETWEEN_LIMITS)) {
+      limitReadAt = now;
+      budget.rereadLimit();
+    }
     if (creationsWait && !creationsWaited) {
       backoff.foundSomething(); // What earlier collections found says nothing of these clients.
     }
@@ -67,44 +84,66 @@ final class Shortage {
     if (creationsWait && backoff.isDue(now) && collector.isResting()) {
       resources.creations().expectRelief();
     }
-    boolean wanted =
-        noRoom
-            || creationsWait
-            || stalls.stream().anyMatch(stall -> isAtItsShare(stall.resource, budget));
-    if (!wanted && budget.uncovered() < budget.mark()) {
-      stuckSince = -1;
-      filledSince = -1;
+    if (!wanted && !budget.isInLastPart()) {
+      stuckSince = NEVER;
+      filledSince = NEVER;
       return;
     }
     budget.refresh();
-    report(budget, noRoom, creationsWait, now);
-    if (resources.isEnforcing()) {
+    followStandstill(budget, now);
+    report(budget, stalls, creationsWait, now);
+    if (resources.isEnforcing() && (wanted || budget.open() >= budget.mark())) {
       relieve(budget, wanted, creationsWait, now);
     }
-    if (noRoom && now >= holdersDue) {
+    if (callsWait && now >= holdersDue) {
       holdersDue = now + BETWEEN_HOLDER_LOOKS;
       suspects.inspectAll(holders(), now);
     }
-    trickle(budget, now);
   }
 
-  private static boolean isAtItsShare(Resource resource, Budget budget) {
-    return !resource.isPool()
-        && resource.policy().limit() == Policy.AUTO
-        && resource.gate().active() >= budget.share();
+  /** Every call that holds a descriptor. */
+  List<Ticket> holders() {
+    return withSockets()
+        .filter(resource -> resource.gate().active() > 0)
+        .flatMap(resource -> resource.holders().stream())
+        .toList();
   }
 
-  /** Shortages in which no call waits. Relief may hide them, but somebody should mend the cause. */
-  private void report(Budget budget, boolean callsWait, boolean creationsWait, long now) {
-    boolean filled = !callsWait && budget.uncovered() >= budget.mark();
-    filledSince = !filled ? -1 : filledSince < 0 ? now : filledSince;
-    if (now >= reportDue && (creationsWait || (filled && now - filledSince >= BEFORE_GIVING_UP))) {
-      reportDue = now + BETWEEN_REPORTS;
-      if (creationsWait) {
-        alert("waits to create a client", ", and new clients now wait for room", budget, now);
-      } else {
-        alert("shortages outside calls", "", budget, now);
-      }
+  private Stream<Resource> withSockets() {
+    return resources.all().stream().filter(resource -> !resource.isPool());
+  }
+
+  private void ageAccounts(long now) {
+    if (now >= agingDue) {
+      agingDue = now + BETWEEN_AGINGS;
+      withSockets().forEach(resource -> resource.account().age(now));
+    }
+  }
+
+  private void followStandstill(Budget budget, long now) {
+    int waiting = budget.waiting();
+    boolean stuck = waiting > 0 && waiting >= waitingBefore;
+    waitingBefore = waiting;
+    stuckSince = !stuck ? NEVER : stuckSince == NEVER ? now : stuckSince;
+  }
+
+  /**
+   * Relief may hide a shortage, but somebody should mend its cause. A burst that drains is none.
+   */
+  private void report(Budget budget, Collection<Stall> stalls, boolean creationsWait, long now) {
+    boolean filled = budget.waiting() == 0 && budget.uncovered() >= budget.mark();
+    filledSince = !filled ? NEVER : filledSince == NEVER ? now : filledSince;
+    if (creationsWait) {
+      alert("waits to create a client", ", and new clients now wait for room", budget, stalls, now);
+    }
+    if (budget.pollPassedMark()) {
+      alert("shortages", ", but as waiting cannot help they now go past it", budget, stalls, now);
+    }
+    if (stuckSince != NEVER && now - stuckSince >= BEFORE_REPORTING_STUCK) {
+      alert("standstills", ", where they now stand still", budget, stalls, now);
+    }
+    if (filled && now - filledSince >= BEFORE_REPORTING_FULL) {
+      alert("shortages outside calls", "", budget, stalls, now);
     }
   }
 
@@ -126,14 +165,17 @@ final class Shortage {
     }
     // Idle sockets can be closed and pile up again between two looks, leaving no trace in lowest.
     boolean newStandstill =
-        stuckSince >= 0 && stuckSince > evictedAt && now - stuckSince >= BEFORE_OWN_EVICTION;
+        stuckSince != NEVER
+            && now - stuckSince >= STANDSTILL
+            && evictedAt < stuckSince + STANDSTILL;
     if (newStandstill || uncovered > lowest + noticeable || now - evictedAt >= BETWEEN_EVICTIONS) {
       lowest = uncovered;
       evictedAt = now;
-      evict();
-    } else if ((creationsWait || (wanted && uncovered > budget.mark() * 3L / 4))
+      evict(budget.idleAllowance(STANDSTILL), now);
+    } else if ((creationsWait || (wanted && uncovered > budget.mark() / 2))
         && backoff.isDue(now)
-        && collector.isAvailable()) {
+        && collector.isAvailable()
+        && resources.owners().mayBeCollectable() >= Math.max(FEW_COLLECTABLE, noticeable)) {
       // Dropped clients and unread responses give their sockets back only when collected.
       uncoveredAtCollection = uncovered;
       closedAtCollection = resources.owners().closed();
@@ -142,35 +184,42 @@ final class Shortage {
   }
 
   /** On another thread, since closing a TLS socket can block. */
-  private void evict() {
+  private void evict(int allowance, long now) {
     evicting = true;
-    executor.execute(
-        () -> {
-          resources.evictors().closeIdle();
-          evicting = false;
-        });
+    try {
+      executor.execute(
+          () -> {
+            try {
+              resources.evictors().closeIdle(beyondWhatIsWorthKeeping(allowance, now));
+            } finally {
+              evicting = false;
+            }
+          });
+    } catch (RuntimeException | Error notTaken) {
+      evicting = false;
+      Faults.report(notTaken);
+    }
   }
 
-  private void trickle(Budget budget, long now) {
-    int waiting = budget.gate().waiting();
-    boolean stuck = waiting > 0 && waiting >= waitingBefore && budget.open() >= budget.mark();
-    waitingBefore = waiting;
-    if (!stuck || stuckSince < 0) {
-      stuckSince = stuck ? now : -1;
+  /** Spares each origin's first so many idle sockets, whichever clients have them. */
+  private Predicate<String> beyondWhatIsWorthKeeping(int allowance, long now) {
+    Map<String, Account> accounts = new HashMap<>();
+    withSockets().forEach(resource -> accounts.put(resource.name(), resource.account()));
+    Map<String, Integer> seen = new HashMap<>();
+    return origin -> {
+      Account account = accounts.get(origin);
+      return account == null
+          || seen.merge(origin, 1, Integer::sum) > account.socketsWorthKeeping(allowance, now);
+    };
+  }
+
+  private void alert(
+      String topic, String consequence, Budget budget, Collection<Stall> stalls, long now) {
+    if (now < reportsDue.getOrDefault(topic, now)) {
       return;
     }
-    int calls = budget.calls();
-    boolean safe = budget.open() < budget.mark() / 2 + budget.limit() / 2;
-    if (calls == 0 ? now - stuckSince >= BEFORE_GIVING_UP : now - stuckSince >= BEFORE_ONE_MORE) {
-      stuckSince = now;
-      alert("shortages", ", so they now go one at a time", budget, now);
-      if (calls == 0 || safe) {
-        budget.allowWithoutRoom(calls + 1);
-      }
-    }
-  }
-
-  private void alert(String topic, String consequence, Budget budget, long now) {
+    reportsDue.put(topic, now + BETWEEN_REPORTS);
+    List<Resource> wanted = stalls.stream().map(stall -> stall.resource).toList();
     resources
         .alerts()
         .raise(
@@ -178,14 +227,6 @@ final class Shortage {
             topic,
             "descriptors",
             null,
-            () -> ShortageText.of(resources, budget, consequence, now));
-  }
-
-  /** Every call that holds a descriptor. */
-  List<Ticket> holders() {
-    return resources.all().stream()
-        .filter(resource -> !resource.isPool() && resource.gate().active() > 0)
-        .flatMap(resource -> resource.holders().stream())
-        .toList();
+            () -> ShortageText.of(resources, budget, wanted, consequence, now));
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.watch;
 
 import dev.sluice.descriptors.Budget;
 import dev.sluice.resource.HolderGroup;
+import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Ticket;
 import dev.sluice.support.Text;
@@ -26,7 +27,8 @@ final class ShortageText {
   private ShortageText() {}
 
   /** The consequence, if there is one, ends the first sentence. */
-  static List<String> of(Resources resources, Budget budget, String consequence, long now) {
+  static List<String> of(
+      Resources resources, Budget budget, List<Resource> wanted, String consequence, long now) {
     List<String> lines = new ArrayList<>();
     lines.add(
         "are short: "
@@ -58,6 +60,16 @@ final class ShortageText {
         .sorted(Comparator.comparingInt(calls -> -calls.tickets.size()))
         .limit(HolderGroup.MOST_IN_AN_ALERT)
         .forEach(calls -> lines.add(calls.describe(now)));
+    wanted.stream()
+        .filter(resource -> !resource.isPool())
+        .map(resource -> Map.entry(resource.name(), resource.waiting()))
+        .filter(waiters -> waiters.getValue() > 0)
+        .sorted(Map.Entry.<String, Integer>comparingByValue().reversed())
+        .limit(HolderGroup.MOST_IN_AN_ALERT)
+        .forEach(
+            waiters ->
+                lines.add(
+                    Text.count(waiters.getValue(), "call") + " waiting for " + waiters.getKey()));
     return lines;
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.descriptors;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.sluice.settings.Policy;
 import dev.sluice.support.TestClock;
@@ -11,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
-/** The mark is 224, so clients are many from 28, and then wait at 168 open descriptors. */
+/** The mark is 224, so clients are many from 28, and wait where they would pass 240 descriptors. */
 class CreationsTest {
   private final TestClock clock = new TestClock();
   private final TestDescriptors process = new TestDescriptors();
@@ -29,8 +30,17 @@ class CreationsTest {
   }
 
   @Test
+  void manyAreCreatedAtOnceAsLongAsTheyFit() {
+    for (int client = 0; client < 100; client++) {
+      open(1, 24 + 2 * client);
+      creations.onWait(() -> fail("a creation that fits was held back"));
+      create();
+    }
+  }
+
+  @Test
   void manyWaitUntilThereIsRoom() throws Exception {
-    open(40, 170);
+    open(40, 240);
     FutureTask<Boolean> creation = startWaiting();
 
     process.open = 100;
@@ -40,7 +50,7 @@ class CreationsTest {
 
   @Test
   void aFutileWaitEndsAndIsNotRepeatedUntilThereHasBeenRoom() throws Exception {
-    open(40, 170);
+    open(40, 240);
     FutureTask<Boolean> creation = startWaiting();
     clock.advanceMillis(3000);
     creation.get(30, SECONDS);
@@ -48,7 +58,7 @@ class CreationsTest {
 
     open(0, 100);
     create();
-    open(0, 170);
+    open(0, 240);
     creation = startWaiting();
     creator.interrupt();
     assertThat(creation.get(30, SECONDS)).as("the interrupt is still set").isTrue();
@@ -56,8 +66,8 @@ class CreationsTest {
 
   @Test
   void aCallThatNeverEndsDoesNotHoldItForEver() throws Exception {
-    open(40, 170);
-    budget.callStarted();
+    open(40, 240);
+    budget.newAccount().overdraw(OpenSockets.NONE).connected();
     FutureTask<Boolean> creation = startWaiting();
     clock.advanceMillis(30_000);
     assertThat(creation.get(30, SECONDS)).isFalse();

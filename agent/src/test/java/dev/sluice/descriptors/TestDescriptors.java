@@ -1,7 +1,7 @@
 package dev.sluice.descriptors;
 
 /** A process with whatever limit and count a test sets. */
-public final class TestDescriptors implements DescriptorSource {
+public class TestDescriptors implements DescriptorSource {
   public volatile int limit = 256;
   public volatile int open = 24;
 

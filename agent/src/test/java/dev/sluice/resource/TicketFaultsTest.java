@@ -36,7 +36,7 @@ class TicketFaultsTest implements Timings, Admission.Callback {
     assertThat(resource.waiting()).isZero();
     assertThat(resource.gate().active()).isZero();
     assertThat(resources.budget().calls()).isZero();
-    assertThat(resources.budget().gate().active()).isZero();
+    assertThat(resources.budget().promised()).isZero();
   }
 
   @Test

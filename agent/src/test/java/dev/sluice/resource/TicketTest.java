@@ -83,7 +83,7 @@ class TicketTest {
     process.open = 240;
     clock.advanceMillis(600);
     holder.succeed();
-    while (resources.budget().gate().waiting() == 0) {
+    while (resources.budget().waiting() == 0) {
       assertThat(outcome).isNotDone();
       Thread.onSpinWait();
     }
@@ -282,6 +282,6 @@ class TicketTest {
     assertThat(resource.waiting()).isZero();
     assertThat(resource.gate().active()).isZero();
     assertThat(resources.budget().calls()).isZero();
-    assertThat(resources.budget().gate().active()).isZero();
+    assertThat(resources.budget().promised()).isZero();
   }
 }

@@ -14,7 +14,11 @@ import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class ShortageTest implements Admission.Callback {
@@ -23,7 +27,8 @@ class ShortageTest implements Admission.Callback {
   private final List<Alert> alerts = new ArrayList<>();
   private final Resources resources =
       new Resources(Settings.of(""), clock, new Alerts(clock, alerts::add), () -> descriptors);
-  private final Watch watch = new Watch(resources, Runnable::run, new TestGarbage());
+  private final TestGarbage garbage = new TestGarbage();
+  private final Watch watch = new Watch(resources, Runnable::run, garbage);
   private int evictions;
 
   @Test
@@ -32,7 +37,7 @@ class ShortageTest implements Admission.Callback {
     resources
         .evictors()
         .add(
-            () -> {
+            mayClose -> {
               evictions++;
               descriptors.open = few;
             });
@@ -44,10 +49,65 @@ class ShortageTest implements Admission.Callback {
       assertThat(evictions).isEqualTo(shortage);
       assertThat(alerts).as("no giving up").isEmpty();
       waiter.close();
-      clock.advanceMillis(15);
+      clock.advanceMillis(100);
       resources.budget().refresh();
       look();
     }
+  }
+
+  @Test
+  void theSocketsOfAnOriginInSteadyUseAreClosedLast() {
+    Set<String> closed = new HashSet<>();
+    List<String> origins = List.of("http://once:80", "http://steady:80");
+    resources.evictors().add(mayClose -> origins.stream().filter(mayClose).forEach(closed::add));
+    for (String origin : List.of("http://once:80", "http://steady:80", "http://steady:80")) {
+      Ticket ticket = resources.ticket(Kind.HTTP, origin);
+      assertThat(ticket.tryAdmit(Terms.DEFAULT)).isTrue();
+      ticket.succeed();
+    }
+    look(100);
+
+    Ticket waiter = waitForADescriptor();
+    look(2);
+    assertThat(closed).containsExactly("http://once:80");
+    look(10);
+    assertThat(closed).containsExactlyInAnyOrderElementsOf(origins);
+    waiter.close();
+  }
+
+  @Test
+  void aCollectionNeedsSomethingThatCouldBeCollected() {
+    Ticket holder = resources.ticket(Kind.HTTP, "http://shop:80");
+    assertThat(holder.tryAdmit(Terms.DEFAULT)).isTrue();
+    Ticket waiter = waitForADescriptor();
+    look(10);
+    assertThat(garbage.collections).isZero();
+
+    resources.owners().countUnreadWith(() -> 100);
+    look(3);
+    assertThat(garbage.collections).isOne();
+    waiter.close();
+  }
+
+  @Test
+  void anEvictionThatGetsNoThreadIsTriedAgain() {
+    AtomicBoolean exhausted = new AtomicBoolean(true);
+    Executor once =
+        task -> {
+          if (exhausted.getAndSet(false)) {
+            throw new OutOfMemoryError("unable to create native thread");
+          }
+          task.run();
+        };
+    Watch starved = new Watch(resources, once, garbage);
+    resources.evictors().add(mayClose -> evictions++);
+    Ticket waiter = waitForADescriptor();
+    for (int look = 0; look < 12; look++) {
+      clock.advanceMillis(15);
+      starved.inspect();
+    }
+    assertThat(evictions).isPositive();
+    waiter.close();
   }
 
   @Override
@@ -63,6 +123,12 @@ class ShortageTest implements Admission.Callback {
     assertThat(ticket.tryAdmit(Terms.DEFAULT)).isFalse();
     ticket.admitLater(Terms.DEFAULT, this);
     return ticket;
+  }
+
+  private void look(int times) {
+    for (int i = 0; i < times; i++) {
+      look();
+    }
   }
 
   private void look() {

@@ -9,6 +9,7 @@ import org.apache.http.HttpResponse;
 import org.apache.http.client.config.RequestConfig;
 import org.apache.http.client.methods.HttpGet;
 import org.apache.http.impl.nio.client.CloseableHttpAsyncClient;
+import org.apache.http.impl.nio.client.HttpAsyncClientBuilder;
 import org.apache.http.impl.nio.client.HttpAsyncClients;
 import org.apache.http.impl.nio.conn.PoolingNHttpClientConnectionManager;
 import org.apache.http.impl.nio.reactor.DefaultConnectingIOReactor;
@@ -18,7 +19,7 @@ import org.apache.http.nio.client.methods.HttpAsyncMethods;
 import org.apache.http.protocol.HttpContext;
 
 public final class Apache4AsyncClient extends ApacheClient {
-  private final PoolingNHttpClientConnectionManager pool;
+  private PoolingNHttpClientConnectionManager pool;
   private final CloseableHttpAsyncClient client;
 
   public Apache4AsyncClient() throws IOException {
@@ -27,15 +28,21 @@ public final class Apache4AsyncClient extends ApacheClient {
 
   public Apache4AsyncClient(Sizes sizes) throws IOException {
     RequestConfig config =
-        RequestConfig.custom().setConnectionRequestTimeout(sizes.leaseMillis()).build();
-    pool = new PoolingNHttpClientConnectionManager(new DefaultConnectingIOReactor());
-    pool.setDefaultMaxPerRoute(sizes.perRoute());
-    pool.setMaxTotal(sizes.total());
-    client =
-        HttpAsyncClients.custom()
-            .setDefaultRequestConfig(config)
-            .setConnectionManager(pool)
+        RequestConfig.custom()
+            .setConnectTimeout(CONNECT_MILLIS)
+            .setConnectionRequestTimeout(sizes.leaseMillis())
             .build();
+    HttpAsyncClientBuilder builder = HttpAsyncClients.custom().setDefaultRequestConfig(config);
+    if (sizes.equals(Sizes.ROOMY)) {
+      // The builder then opens the selectors, as it does for most programs.
+      builder.setMaxConnTotal(sizes.total()).setMaxConnPerRoute(sizes.perRoute());
+    } else {
+      pool = new PoolingNHttpClientConnectionManager(new DefaultConnectingIOReactor());
+      pool.setDefaultMaxPerRoute(sizes.perRoute());
+      pool.setMaxTotal(sizes.total());
+      builder.setConnectionManager(pool);
+    }
+    client = builder.build();
     client.start();
   }
 

@@ -24,7 +24,10 @@ public final class Apache4Client extends ApacheClient {
         HttpClients.custom()
             .setConnectionManager(pool)
             .setDefaultRequestConfig(
-                RequestConfig.custom().setConnectionRequestTimeout(sizes.leaseMillis()).build())
+                RequestConfig.custom()
+                    .setConnectTimeout(CONNECT_MILLIS)
+                    .setConnectionRequestTimeout(sizes.leaseMillis())
+                    .build())
             .build();
   }
 

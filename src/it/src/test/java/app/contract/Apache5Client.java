@@ -29,9 +29,14 @@ public final class Apache5Client extends ApacheClient {
             .build();
   }
 
+  @SuppressWarnings("deprecation") // Old versions have no other place for a connect timeout.
   static RequestConfig config(Sizes sizes) {
     Timeout lease = Timeout.ofMilliseconds(sizes.leaseMillis());
-    return RequestConfig.custom().setConnectionRequestTimeout(lease).build();
+    RequestConfig.Builder config = RequestConfig.custom().setConnectionRequestTimeout(lease);
+    if (CONNECT_MILLIS > 0) {
+      config.setConnectTimeout(Timeout.ofMilliseconds(CONNECT_MILLIS));
+    }
+    return config.build();
   }
 
   @Override

@@ -13,6 +13,9 @@ import java.util.concurrent.FutureTask;
  * without arguments, and must allow far more calls at once than Sluice does.
  */
 public abstract class Client {
+  /** A connect timeout that a test may set; 0 if it does not. */
+  static final int CONNECT_MILLIS = Integer.getInteger("connect.millis", 0);
+
   private final List<Future<?>> running = new ArrayList<>();
   private final List<Thread> threads = new ArrayList<>();
 
@@ -37,6 +40,10 @@ public abstract class Client {
     threads.add(thread);
     thread.start();
     return task;
+  }
+
+  public final void fetch(String url) throws Exception {
+    call(url);
   }
 
   public final void begin(String url, int calls) throws Exception {

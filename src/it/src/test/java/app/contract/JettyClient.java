@@ -12,6 +12,9 @@ public final class JettyClient extends Client {
   private final HttpClient client = new HttpClient();
 
   public JettyClient() throws Exception {
+    if (CONNECT_MILLIS > 0) {
+      client.setConnectTimeout(CONNECT_MILLIS);
+    }
     client.start();
   }
 

@@ -18,6 +18,9 @@ public class OkClient extends Client {
   /** A client whose dispatcher holds no call back, and that waits for a server without end. */
   public static OkHttpClient.Builder roomy() {
     OkHttpClient.Builder builder = new OkHttpClient.Builder().readTimeout(Duration.ZERO);
+    if (CONNECT_MILLIS > 0) {
+      builder.connectTimeout(Duration.ofMillis(CONNECT_MILLIS));
+    }
     Dispatcher dispatcher = new Dispatcher();
     dispatcher.setMaxRequests(1000);
     dispatcher.setMaxRequestsPerHost(1000);

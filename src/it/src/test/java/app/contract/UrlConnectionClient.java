@@ -10,6 +10,7 @@ public final class UrlConnectionClient extends Client {
   @Override
   protected void call(String url) throws IOException {
     URLConnection connection = URI.create(url).toURL().openConnection();
+    connection.setConnectTimeout(CONNECT_MILLIS);
     try (InputStream body = connection.getInputStream()) {
       if (body.readAllBytes().length < connection.getContentLength()) {
         throw new EOFException("HttpURLConnection does not itself object to a short body");

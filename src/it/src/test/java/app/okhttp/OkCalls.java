@@ -30,6 +30,7 @@ import okhttp3.ConnectionPool;
 import okhttp3.Dispatcher;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
 import okhttp3.Request;
 import okhttp3.Response;
 import okhttp3.WebSocketListener;
@@ -69,6 +70,15 @@ public final class OkCalls {
       pending.add(enqueue(get(client, url), true));
     }
     Program.figure("threads", Thread.activeCount());
+  }
+
+  /** Each call has a client of its own, derived from the shared one. */
+  public void beginMultiplexed(String url, int calls) {
+    for (int i = 0; i < calls; i++) {
+      OkHttpClient own =
+          client.newBuilder().protocols(List.of(Protocol.H2_PRIOR_KNOWLEDGE)).build();
+      pending.add(enqueue(get(own, url), true));
+    }
   }
 
   public void finish() throws InterruptedException {

@@ -37,6 +37,8 @@ public final class JettyCalls extends Calls {
         client.setMaxConnectionsPerDestination(1);
         client.setMaxRequestsQueuedPerDestination(2);
       }
+      case "streams" ->
+          client = new HttpClient(new HttpClientTransportOverHTTP2(new HTTP2Client()));
       case "sweeping" -> client.setDestinationIdleTimeout(1);
       default -> {}
     }

@@ -36,6 +36,7 @@ public final class ReactorCalls extends Calls {
           case "unpooled" -> HttpClient.newConnection();
           case "http2" ->
               HttpClient.create(pool.maxConnections(1).build()).protocol(HttpProtocol.H2C);
+          case "streams" -> HttpClient.create().protocol(HttpProtocol.H2C);
           case "upgrading" -> HttpClient.create().protocol(HttpProtocol.H2C, HttpProtocol.HTTP11);
           default -> HttpClient.create().followRedirect(true);
         };

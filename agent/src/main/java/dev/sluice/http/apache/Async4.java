@@ -61,6 +61,7 @@ final class Async4 {
         manager,
         arguments,
         route,
+        arguments[1],
         Managers.terms(timeout, connect),
         TimeoutException::new);
   }

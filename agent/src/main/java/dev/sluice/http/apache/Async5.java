@@ -63,6 +63,7 @@ final class Async5 {
         manager,
         arguments,
         route,
+        arguments[2],
         Managers.terms(
             timeout == null ? 0 : (Long) MILLIS.get(timeout),
             ConnectTimeouts.millis(manager, route)),

@@ -72,9 +72,10 @@ final class AsyncRequest extends CompletableFuture<Object> implements Admission.
       Object manager,
       @Nullable Object[] request,
       Object route,
+      @Nullable Object state,
       Terms terms,
       Function<String, Exception> timeout) {
-    Lease lease = managers.begin(manager, route, terms, false);
+    Lease lease = managers.begin(manager, route, state, terms, false);
     if (lease == null) {
       return null;
     }

@@ -102,7 +102,8 @@ final class BlockingRequest implements InvocationHandler {
     try {
       long millis = millis(timeout);
       Terms terms = Managers.terms(millis, ConnectTimeouts.millis(manager, route));
-      lease = managers.begin(manager, route, terms, true);
+      Object state = request[request.length - 1];
+      lease = managers.begin(manager, route, state, terms, true);
       if (lease != null && enterLine(lease)) {
         Nesting.exemptIfNested(lease.ticket(), BlockingRequest::runsACall);
         long waited = TimeUnit.NANOSECONDS.toMillis(lease.ticket().admit(lease.terms()));

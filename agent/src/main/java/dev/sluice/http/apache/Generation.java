@@ -25,6 +25,11 @@ enum Generation {
     void closeIdle(Object manager) {
       CLOSE_IDLE_CONNECTIONS.run(manager, 0L, MILLISECONDS);
     }
+
+    @Override
+    void closeEntry(Object entry) {
+      CLOSE_ENTRY.run(entry);
+    }
   },
 
   FIVE {
@@ -50,6 +55,11 @@ enum Generation {
     void closeIdle(Object manager) {
       CLOSE_IDLE.run(manager, NO_TIME.get(CLOSE_IDLE.parameterType(manager, 0)));
     }
+
+    @Override
+    void closeEntry(Object entry) {
+      DISCARD.run(entry, GRACEFUL.get(DISCARD.parameterType(entry, 0)));
+    }
   };
 
   private static final Member.Method IS_OPEN = Member.method("isOpen", 0);
@@ -61,6 +71,9 @@ enum Generation {
   private static final Member.Method CLOSE = Member.overload("close", "CloseMode");
   private static final Member.Method RELEASE = Member.method("release", 3);
   private static final Member.Method CLOSE_IDLE = Member.method("closeIdle", 1);
+  private static final Member.Method CLOSE_ENTRY = Member.method("close", 0);
+  private static final Member.Method DISCARD = Member.method("discardConnection", 1);
+  private static final Member.Field GRACEFUL = Member.field("GRACEFUL");
   private static final Member.Field IMMEDIATE = Member.field("IMMEDIATE");
   private static final Member.Field NO_TIME = Member.field("ZERO_MILLISECONDS");
 
@@ -70,4 +83,7 @@ enum Generation {
   abstract void discard(Object manager, Object connection) throws Exception;
 
   abstract void closeIdle(Object manager);
+
+  /** Closes an idle entry of a pool, from the pool's own listing of them. */
+  abstract void closeEntry(Object entry);
 }

@@ -7,6 +7,7 @@ import dev.sluice.resource.Terms;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import dev.sluice.support.Sweep;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The connection managers of one of the four clients, and the leases that are out. */
@@ -33,10 +34,11 @@ final class Managers {
   }
 
   /** Starts a lease, which must be ended. There is none once the manager has been shut down. */
-  @Nullable Lease begin(Object manager, Object route, Terms terms, boolean blocking) {
+  @Nullable Lease begin(
+      Object manager, Object route, @Nullable Object state, Terms terms, boolean blocking) {
     return pools
         .getOrMake(manager, () -> new Pool(manager, resources, crowded))
-        .begin(manager, route, terms, blocking);
+        .begin(manager, route, state, terms, blocking);
   }
 
   /** The manager has granted the lease. */
@@ -89,12 +91,9 @@ final class Managers {
     return pool == null ? null : Hook.Exit.always(pool::shutDown);
   }
 
-  private void closeIdle() {
+  private void closeIdle(Predicate<String> mayClose) {
     for (Pool pool : pools.values()) {
-      Object manager = pool.liveManager();
-      if (manager != null) {
-        Faults.contain(() -> generation.closeIdle(manager));
-      }
+      Faults.contain(() -> pool.closeIdle(generation, mayClose));
     }
   }
 }

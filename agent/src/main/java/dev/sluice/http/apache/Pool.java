@@ -15,6 +15,7 @@ import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +57,12 @@ final class Pool {
     resources.owners().addInUse(manager, "Apache connection manager");
   }
 
-  @Nullable Lease begin(Object live, Object route, Terms terms, boolean blocking) {
+  @Nullable Lease begin(
+      Object live, Object route, @Nullable Object state, Terms asked, boolean blocking) {
+    Terms terms =
+        Original.isPooling(live)
+            ? asked.withSockets(new IdleEntries(POOL.get(live), route, state))
+            : asked;
     int size = capped ? (Integer) MAX_PER_ROUTE.get(live, route) : 0;
     int totalSize = capped ? totalSize(live) : 0;
     Ticket ticket = resources.ticket(Kind.HTTP, originOf(route));
@@ -127,7 +133,15 @@ final class Pool {
     return shutDown;
   }
 
-  @Nullable Object liveManager() {
+  void closeIdle(Generation generation, Predicate<String> mayClose) {
+    Object live = liveManager();
+    if (live != null
+        && !(Original.isPooling(live) && IdleEntries.close(POOL.get(live), generation, mayClose))) {
+      generation.closeIdle(live);
+    }
+  }
+
+  private @Nullable Object liveManager() {
     return shutDown ? null : manager.get();
   }
 
@@ -164,7 +178,7 @@ final class Pool {
   }
 
   /** The target's, also where the route goes through a proxy. */
-  private static String originOf(Object route) {
+  static String originOf(Object route) {
     Object host = TARGET.get(route);
     return Origin.of((String) SCHEME.get(host), (String) HOST.get(host), (Integer) PORT.get(host));
   }

@@ -43,7 +43,7 @@ final class Call<T> implements BodyHandler<T> {
   private static final Member.Method CANCEL = Member.overload("cancel", "IOException");
 
   /** Who made the call, to where, and whether by {@code send}. */
-  record Sender(Object client, URI uri, boolean blocking, StreamCaps caps) {}
+  record Sender(Link link, URI uri, boolean blocking) {}
 
   private final BodyHandler<T> handler;
   private final Ticket ticket;
@@ -52,6 +52,7 @@ final class Call<T> implements BodyHandler<T> {
   private final long arrived;
   private volatile @Nullable Deferred deferred;
   private volatile boolean sawHttp2;
+  private volatile boolean hasConnected;
 
   Call(BodyHandler<T> handler, Ticket ticket, Terms terms, Sender sender) {
     this.handler = handler;
@@ -76,7 +77,7 @@ final class Call<T> implements BodyHandler<T> {
       if (!sawHttp2
           && !terms.caps().isEmpty()
           && response.version() == HttpClient.Version.HTTP_1_1) {
-        sender.caps.lift(ticket.resource(), sender.client);
+        sender.link.setStreams(Integer.MAX_VALUE); // Each call now has a connection of its own.
       }
       return new WatchedSubscriber<>(subscriber, ticket);
     } catch (RuntimeException | Error fault) {
@@ -139,15 +140,25 @@ final class Call<T> implements BodyHandler<T> {
     return outer;
   }
 
-  void connected() {
-    ticket.connected();
+  /** A later exchange may be a redirect's, with another origin. */
+  void connected(Object protocolExchange) throws ClassNotFoundException {
+    boolean first = !hasConnected;
+    hasConnected = true;
+    try {
+      // The origin's address may change, so the keys are learnt anew while they matter.
+      if (first && (!sender.link.hasKeys() || ticket.resource().account().isTight())) {
+        sender.link.learnKeys(protocolExchange);
+      }
+    } finally {
+      ticket.connected();
+    }
   }
 
   /** A request of this call found an HTTP/2 connection. After a redirect it is another origin's. */
   void sawStreamLimit(URI uri, int streams) {
     if (uri.equals(sender.uri) && ticket.resource().policy().limit() != Policy.UNLIMITED) {
       sawHttp2 = true;
-      sender.caps.set(ticket.resource(), sender.client, streams);
+      sender.link.setStreams(streams);
     }
   }
 

@@ -10,15 +10,18 @@ import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import java.io.IOException;
 import java.net.http.HttpRequest;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The JDK's HTTP/2 connections: what the hooks do.
  *
  * <p>The client keeps one connection for each origin, and fails a call that finds all its streams
- * in use. Once the server's limit is known, calls wait for it at a cap ({@link StreamCaps}). Those
- * that are past that point by then, or arrive by a redirect, wait in a {@link StreamLine}.
+ * in use. Once the server's limit is known, calls wait for it at a cap ({@link Link#streams}).
+ * Those that are past that point by then, or arrive by a redirect, wait in a {@link StreamLine}.
  */
 final class Http2Hooks {
   private static final String NO_STREAM = "too many concurrent streams";
@@ -101,10 +104,17 @@ final class Http2Hooks {
     return lines.getOrMake(connection, () -> new StreamLine(new Http2Socket(connection), clock));
   }
 
-  private void closeIdle() {
+  private void closeIdle(Predicate<String> mayClose) {
+    Map<Object, String> origins = new IdentityHashMap<>();
+    for (Link link : Links.ALL.all()) {
+      Object connection = link.http2Connection();
+      if (connection != null) {
+        origins.put(connection, link.origin());
+      }
+    }
     for (StreamLine line : lines.values()) {
       try {
-        line.closeIfIdle();
+        line.closeIfIdle(open -> !origins.containsKey(open) || mayClose.test(origins.get(open)));
       } catch (Exception fault) {
         Faults.report(fault);
       }

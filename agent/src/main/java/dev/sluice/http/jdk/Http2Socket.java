@@ -4,15 +4,16 @@ import dev.sluice.library.Member;
 import java.io.EOFException;
 import java.lang.ref.WeakReference;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** One of the client's HTTP/2 connections, held weakly. */
 final class Http2Socket {
   private static final Member.Field RESERVED = Member.field("numReservedClientStreams");
+  private static final Member.Field IS_RETIRED = Member.field("finalStream");
   private static final Member.Field STREAMS = Member.field("streams");
   private static final Member.Method LIMIT =
       Member.method("maxConcurrentClientInitiatedStreams", 0);
   private static final Member.Method IS_OPEN = Member.method("isOpen", 0);
-  private static final Member.Method IS_RETIRED = Member.method("finalStream", 0);
   private static final Member.Method RETIRE = Member.method("setFinalStream", 0);
   private static final Member.Method END_STREAM = Member.method("decrementStreamsCount", 1);
   private static final Member.Method GO_AWAY = Member.method("close", 0);
@@ -35,9 +36,21 @@ final class Http2Socket {
         && (Integer) RESERVED.get(connection) >= (Integer) LIMIT.get(connection);
   }
 
-  void closeIfIdle() throws Exception {
+  static int freeStreams(Object connection) {
+    boolean usable = (Boolean) IS_OPEN.get(connection) && !(Boolean) IS_RETIRED.get(connection);
+    return usable ? streamLimit(connection) - (Integer) RESERVED.get(connection) : 0;
+  }
+
+  static int streamLimit(Object connection) {
+    return (Integer) LIMIT.get(connection);
+  }
+
+  void closeIfIdle(Predicate<Object> mayClose) throws Exception {
     Object connection = weak.get();
-    if (connection == null || !(Boolean) IS_OPEN.get(connection) || !isIdle(connection)) {
+    if (connection == null
+        || !(Boolean) IS_OPEN.get(connection)
+        || !isIdle(connection)
+        || !mayClose.test(connection)) {
       return;
     }
     RETIRE.call(connection);

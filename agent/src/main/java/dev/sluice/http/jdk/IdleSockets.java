@@ -1,22 +1,30 @@
 package dev.sluice.http.jdk;
 
+import dev.sluice.http.Racy;
 import dev.sluice.library.Member;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import java.lang.ref.WeakReference;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
-/** Closes the keep-alive sockets of every client, which by default keeps any number of them. */
+/**
+ * Counts and closes the HTTP/1.1 keep-alive sockets of every client, which by default keeps any
+ * number of them. The pool's maps are read without its lock, and changed only by its own methods.
+ */
 final class IdleSockets {
-  private static final Duration PAST_EVERY_EXPIRY = Duration.ofDays(365_000);
-
   private static final Member.Field POOL = Member.field("connections");
+  private static final Member.Field PLAIN = Member.field("plainPool");
+  private static final Member.Field SECURE = Member.field("sslPool");
+  private static final Member.Field DESTINATION = Member.field("destination");
+  private static final Member.Field PROXY = Member.field("proxy");
   private static final Member.Field SELECTOR = Member.field("selmgr");
+  private static final Member.Method TAKE = Member.method("getConnection", 3);
+  private static final Member.Method CLOSE = Member.method("close", 0);
   private static final Member.Method WAKE = Member.method("wakeupSelector", 0);
-  private static final Member.Method PURGE =
-      Member.method("purgeExpiredConnectionsAndReturnNextDeadline", 1);
-  private static final Member.Method DEADLINE_OF = Member.method("of", 1);
 
   private final IdentityTable<WeakReference<Object>> clients = new IdentityTable<>();
 
@@ -29,12 +37,24 @@ final class IdleSockets {
     }
   }
 
-  void close() {
+  static int count(Object client, Object key) {
+    Object pool = POOL.get(client);
+    return size(PLAIN.get(pool), key) + size(SECURE.get(pool), key);
+  }
+
+  void close(List<Link> links, Predicate<String> mayClose) {
+    Map<Object, Map<Object, String>> origins = new IdentityHashMap<>();
+    links.forEach(link -> link.addPoolKeyTo(origins));
     for (WeakReference<Object> known : clients.values()) {
       Object client = known.get();
       if (client != null) {
+        Map<Object, String> byKey = origins.getOrDefault(client, Map.of());
+        Predicate<Object> goes = key -> !byKey.containsKey(key) || mayClose.test(byKey.get(key));
         try {
-          close(client);
+          Object pool = POOL.get(client);
+          if (close(pool, false, goes) + close(pool, true, goes) > 0) {
+            wakeSelector(client);
+          }
         } catch (Exception fault) {
           Faults.report(fault);
         }
@@ -42,13 +62,28 @@ final class IdleSockets {
     }
   }
 
-  private static void close(Object client) throws Exception {
-    Object pool = POOL.get(client);
-    Instant never = Instant.now().plus(PAST_EVERY_EXPIRY);
-    // Later JDKs have a time type of their own.
-    Class<?> time = PURGE.parameterType(pool, 0);
-    PURGE.call(pool, time == Instant.class ? never : DEADLINE_OF.get(time, never));
-    wakeSelector(client);
+  /** Takes each socket as a request would, so that none is closed under a request. */
+  private static int close(Object pool, boolean secure, Predicate<Object> mayClose)
+      throws Exception {
+    Map<?, ?> byKey = (Map<?, ?>) (secure ? SECURE : PLAIN).get(pool);
+    int closed = 0;
+    for (Object key : Racy.copy(byKey.keySet())) {
+      for (int idle = size(byKey, key); idle > 0; idle--) {
+        Object socket =
+            mayClose.test(key)
+                ? TAKE.call(pool, secure, DESTINATION.find(key), PROXY.find(key))
+                : null;
+        if (socket != null) {
+          CLOSE.call(socket);
+          closed++;
+        }
+      }
+    }
+    return closed;
+  }
+
+  private static int size(Object byKey, Object key) {
+    return ((Map<?, ?>) byKey).get(key) instanceof Collection<?> idle ? idle.size() : 0;
   }
 
   /** A closed channel keeps its descriptor until its selector next runs. */

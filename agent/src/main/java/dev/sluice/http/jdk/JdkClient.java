@@ -35,7 +35,7 @@ public final class JdkClient implements Library {
   public void plan(Plan plan, Resources resources) {
     JdkHooks hooks = new JdkHooks(resources);
     plan.type(CLIENT)
-        .needs("connections", "selmgr")
+        .needs("connections", "client2", "selmgr")
         .around(hooks::send, "sendAsync(*Executor;)*")
         .around(hooks::create, "create")
         .after((client, none) -> resources.owners().remove(client), "stop");
@@ -47,11 +47,15 @@ public final class JdkClient implements Library {
     plan.type(HTTP1).after(JdkHooks::sendingHeaders, "sendHeadersAsync");
     plan.type(HTTP2).after(JdkHooks::sendingHeaders, "sendHeadersAsync");
     plan.optionalType(TRUSTED).around(JdkHooks::needsExecutor, "?needsExecutor(L*");
-    plan.type("net.http.ExchangeImpl").needs("exchange");
+    plan.type("net.http.ExchangeImpl").needs("exchange", "connection");
     plan.type("net.http.Exchange").needs("multi");
     plan.type("net.http.HttpRequestImpl").needs("isWebSocket(*");
     plan.type("net.http.HttpClientImpl$DelegatingExecutor").needs("delegate");
     plan.type("net.http.HttpClientImpl$SelectorManager").needs("wakeupSelector");
-    plan.type("net.http.ConnectionPool").needs("purgeExpiredConnectionsAndReturnNextDeadline(L*");
+    plan.type("net.http.ConnectionPool").needs("plainPool", "sslPool", "getConnection");
+    plan.type("net.http.ConnectionPool$CacheKey").needs("destination", "proxy");
+    plan.type("net.http.HttpConnection").needs("cacheKey", "close()V");
+    plan.type("net.http.Http2ClientImpl").needs("connections");
+    plan.type("net.http.Http2Connection").needs("keyFor(*/HttpConnection;)*");
   }
 }

@@ -30,13 +30,13 @@ final class JdkHooks {
 
   private final Resources resources;
   private final NewClients newClients;
-  private final StreamCaps streamCaps = new StreamCaps();
+  private final Links links = Links.ALL;
   private final IdleSockets idleSockets = new IdleSockets();
 
   JdkHooks(Resources resources) {
     this.resources = resources;
     newClients = new NewClients(resources, "JDK HttpClient");
-    resources.evictors().add(idleSockets::close);
+    resources.evictors().add(mayClose -> idleSockets.close(links.all(), mayClose));
   }
 
   /** The client is its own key: it lives until its selector has stopped. */
@@ -60,14 +60,16 @@ final class JdkHooks {
       terms = terms.withConnectTimeout(TimeUnit.NANOSECONDS.convert(connect));
     }
     Ticket ticket = resources.ticket(Kind.HTTP, origin);
-    Gate streams = streamCaps.find(ticket.resource(), client);
+    Link link = links.between(client, ticket.resource());
+    boolean mayUseHttp2 = mayUseHttp2(request, client);
+    terms = terms.withSockets(link.sockets(mayUseHttp2));
+    Gate streams = link.streams();
     // A holder may have the very streams that it would wait for, and a cap sees no deadlock.
-    if (streams != null && ticket.caller().holds() == 0 && mayUseHttp2(request, client)) {
+    if (streams != null && ticket.caller().holds() == 0 && mayUseHttp2) {
       terms = terms.withCap(streams);
     }
     boolean blocking = arguments[3] == null;
-    Call<?> call =
-        new Call<>(handler, ticket, terms, new Call.Sender(client, uri, blocking, streamCaps));
+    Call<?> call = new Call<>(handler, ticket, terms, new Call.Sender(link, uri, blocking));
     Hook.Exit sent = call::sent; // First: without it, a call that has waited would never start.
     arguments[1] = call;
     return sent;
@@ -87,9 +89,9 @@ final class JdkHooks {
         : null;
   }
 
-  static void sendingHeaders(Object protocolExchange, @Nullable Object result) {
+  static void sendingHeaders(Object protocolExchange, @Nullable Object result) throws Exception {
     if (HANDLER.get(MULTI_EXCHANGE.get(EXCHANGE.get(protocolExchange))) instanceof Call<?> call) {
-      call.connected();
+      call.connected(protocolExchange);
     }
   }
 

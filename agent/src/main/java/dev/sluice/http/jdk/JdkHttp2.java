@@ -33,7 +33,7 @@ public final class JdkHttp2 implements Library {
     Http2Hooks hooks = new Http2Hooks(resources);
     plan.type(POOL).around(hooks::getConnection, "getConnectionFor");
     plan.type(CONNECTION)
-        .needs("numReservedClientStreams", "streams", "client", "isOpen", "finalStream(*")
+        .needs("numReservedClientStreams", "streams", "client", "isOpen", "finalStream")
         .needs("setFinalStream", "close()V", "shutdown(Ljava/lang/Throwable;)V")
         .around(hooks::streamLimit, "maxConcurrentClientInitiatedStreams")
         .after(hooks::settingsReceived, "handleSettings")

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
 /**
  * The admitted calls that found one HTTP/2 connection full. Each asks the pool again when a stream
@@ -69,9 +70,9 @@ final class StreamLine {
   }
 
   /** A new connection looks idle until the call that opened it has taken its stream. */
-  void closeIfIdle() throws Exception {
+  void closeIfIdle(Predicate<Object> mayClose) throws Exception {
     if (everUsed && line.isEmpty()) {
-      socket.closeIfIdle();
+      socket.closeIfIdle(mayClose);
     }
   }
 

@@ -13,6 +13,7 @@ import dev.sluice.support.IdentityTable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,9 @@ final class Exchange implements Admission.Callback {
   private static final Member.Method CLIENT = Member.method("getHttpClient", 0);
   private static final Member.Method EXECUTOR = Member.method("getExecutor", 0);
   private static final Member.Method IS_RUNNING = Member.method("isRunning", 0);
+  private static final int UNCONNECTED = 0;
+  private static final int CONNECTED = 1;
+  private static final int ENDED = 2;
 
   /** The call that this thread is giving to its destination, after a wait. */
   private static final ThreadLocal<@Nullable Exchange> RESUMING = new ThreadLocal<>();
@@ -42,6 +46,7 @@ final class Exchange implements Admission.Callback {
   private final Ticket ticket;
   private final CallersLoader loader = new CallersLoader();
   private final IdentityTable<Exchange> running;
+  private final AtomicInteger connection = new AtomicInteger(UNCONNECTED);
 
   Exchange(
       Object exchange,
@@ -103,12 +108,19 @@ final class Exchange implements Admission.Callback {
   }
 
   void end(Consumer<Ticket> how) {
+    if (connection.getAndSet(ENDED) == CONNECTED) {
+      destination.connected().decrementAndGet();
+    }
     how.accept(ticket);
     running.remove(exchange);
     destination.waiting().remove(this);
   }
 
   void connected() {
+    if (connection.compareAndSet(UNCONNECTED, CONNECTED)) {
+      destination.connected().incrementAndGet();
+    }
+    destination.chargeTo(ticket.resource().account());
     ticket.connected();
     if (!destination.capsWholeCalls()) {
       ticket.leaveCaps();

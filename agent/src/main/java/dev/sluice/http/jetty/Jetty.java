@@ -34,11 +34,12 @@ public final class Jetty implements Library {
   public void plan(Plan plan, Resources resources) {
     JettyHooks hooks = new JettyHooks(resources);
     plan.type(DESTINATION)
-        .needs("getScheme", "getHost", "getPort", "getHttpClient", "getConnectionPool")
+        .needs("getScheme", "getHost", "getPort", "getHttpClient", "connectionPool")
         .needs("remove(L*/Connection;)Z")
         .around(hooks::send, "send(L*HttpExchange;)V")
         .around(hooks::abortQueued, "?abortExchanges", "?abort")
         .before(hooks::countQueued, "getQueuedRequestCount")
+        .after(hooks::released, "release")
         .around(hooks::sweep, "sweep");
     plan.type(EXCHANGE)
         .needs("getRequest", "getResponse")

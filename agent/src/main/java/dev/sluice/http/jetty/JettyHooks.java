@@ -12,6 +12,7 @@ import dev.sluice.support.IdentityTable;
 import dev.sluice.support.Supertype;
 import java.util.Deque;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,6 +149,13 @@ final class JettyHooks {
     }
   }
 
+  void released(Object jettys, @Nullable Object none) {
+    Destination destination = destinations.get(jettys);
+    if (destination != null) {
+      destination.released();
+    }
+  }
+
   void received(Object receiver, @Nullable Object none) throws Exception {
     Object exchange = CURRENT.call(receiver);
     Exchange call = exchange == null ? null : exchanges.get(exchange);
@@ -166,10 +174,10 @@ final class JettyHooks {
     }
   }
 
-  private void closeIdle() {
+  private void closeIdle(Predicate<String> mayClose) {
     for (Destination destination : destinations.values()) {
       try {
-        destination.closeIdle();
+        destination.closeIdle(mayClose);
       } catch (Exception fault) {
         Faults.report(fault);
       }

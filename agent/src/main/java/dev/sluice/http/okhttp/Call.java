@@ -3,7 +3,6 @@ package dev.sluice.http.okhttp;
 import dev.sluice.alert.CallSite;
 import dev.sluice.gate.Refusal;
 import dev.sluice.http.Nesting;
-import dev.sluice.http.Origin;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.library.Raise;
@@ -39,10 +38,6 @@ final class Call {
   private static final Member.Method DETACH = Member.method("detachWithViolence", 0);
   private static final Member.Method CONNECT_MILLIS = Member.method("connectTimeoutMillis", 0);
   private static final Member.Method REQUEST = Member.method("request", 0);
-  private static final Member.Method URL = Member.method("url", 0);
-  private static final Member.Method SCHEME = Member.method("scheme", 0);
-  private static final Member.Method HOST = Member.method("host", 0);
-  private static final Member.Method PORT = Member.method("port", 0);
 
   private final Resources resources;
   private final @Nullable CallSite enqueuedAt;
@@ -78,9 +73,10 @@ final class Call {
   /** Takes an enqueued call's ticket. Returns true if the call must wait, and will be resumed. */
   boolean defer(Object realCall, Supplier<Deferred> makeDeferred) {
     timeout = new CallTimeout(realCall);
-    Ticket first = resources.ticket(Kind.HTTP, originOf(ORIGINAL_REQUEST.get(realCall)));
+    Ticket first =
+        resources.ticket(Kind.HTTP, Connections.originOf(ORIGINAL_REQUEST.get(realCall)));
     ticket = first;
-    Terms terms = terms(CLIENT.get(realCall));
+    Terms terms = terms(realCall, CLIENT.get(realCall), first);
     if (first.tryAdmit(terms)) {
       return false;
     }
@@ -130,7 +126,7 @@ final class Call {
 
   /** The call is about to find a connection for the chain's request, and to send it. */
   Hook.Exit connect(Object realCall, Object chain) {
-    String origin = originOf(REQUEST.get(chain));
+    String origin = Connections.originOf(REQUEST.get(chain));
     Ticket held = ticket;
     boolean same = held != null && held.resource().name().equals(origin);
     Rejection early = earlyRefusal;
@@ -258,7 +254,7 @@ final class Call {
         throw new Raise(new IOException("Canceled"));
       }
       Nesting.exemptIfNested(next, Call::runsACall);
-      next.admit(terms(chain));
+      next.admit(terms(realCall, chain, next));
       nameSite(next);
       ticket = next;
       if (previous != null) {
@@ -288,10 +284,11 @@ final class Call {
   }
 
   /** The settings are the client's, or the chain's, where an interceptor may have changed them. */
-  private Terms terms(Object settings) {
+  private Terms terms(Object realCall, Object settings, Ticket arriving) {
     return Terms.DEFAULT
         .withTimeout(timeout.remaining())
-        .withConnectMillis((Integer) CONNECT_MILLIS.get(settings));
+        .withConnectMillis((Integer) CONNECT_MILLIS.get(settings))
+        .withSockets(new Connections(realCall, arriving.resource().name()));
   }
 
   private void nameSite(Ticket admitted) {
@@ -307,10 +304,5 @@ final class Call {
   private static boolean runsACall(StackWalker.StackFrame frame) {
     return frame.getClassName().endsWith(".RealCall")
         && frame.getMethodName().startsWith("getResponseWithInterceptorChain");
-  }
-
-  private static String originOf(Object request) {
-    Object url = URL.get(request);
-    return Origin.of((String) SCHEME.get(url), (String) HOST.get(url), (Integer) PORT.get(url));
   }
 }

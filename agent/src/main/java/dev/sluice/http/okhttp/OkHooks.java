@@ -12,6 +12,7 @@ import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** OkHttp: finds the {@link Call} that each hook concerns. A WebSocket has none. */
@@ -22,7 +23,6 @@ final class OkHooks {
   private static final Member.Field POOL = Member.field("connectionPool");
   private static final Member.Field CALLS = Member.field("calls");
   private static final Member.Field HTTP2 = Member.field("http2Connection");
-  private static final Member.Method EVICT_ALL = Member.method("evictAll", 0);
   private static final Hook.Skip SKIP = (result, thrown) -> result;
 
   private final Resources resources;
@@ -171,11 +171,11 @@ final class OkHooks {
     return calls.get(CALL.get(OUTER.get(body)));
   }
 
-  private void closeIdle() {
+  private void closeIdle(Predicate<String> mayClose) {
     for (WeakReference<Object> known : pools.values()) {
       Object pool = known.get();
       if (pool != null) {
-        EVICT_ALL.run(pool);
+        Connections.closeIdle(pool, mayClose);
       }
     }
   }

@@ -43,7 +43,9 @@ public final class OkHttp implements Library {
         .needs("this$0", "responseCallback")
         .around(hooks::dispatch, "executeOn")
         .around(hooks::run, "run()V");
-    plan.type(CONNECTION).needs("calls", "http2Connection").after(hooks::socketTaken, "socket()*");
+    plan.type(CONNECTION)
+        .needs("calls", "http2Connection", "allocationLimit", "noNewExchanges", "setNoNewExchanges")
+        .after(hooks::socketTaken, "socket()*");
     plan.type(BODY)
         .needs("this$0", "completed")
         .after(hooks::bodyOpened, "<init>")
@@ -51,6 +53,6 @@ public final class OkHttp implements Library {
         .around(hooks::bodyComplete, "complete")
         .keepAlive("close");
     plan.type("internal.connection.Exchange").needs("call", "isDuplex", "detachWithViolence");
-    plan.type("internal.connection.RealConnectionPool").needs("evictAll");
+    plan.type("internal.connection.RealConnectionPool").needs("connections");
   }
 }

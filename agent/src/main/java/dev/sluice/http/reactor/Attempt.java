@@ -84,12 +84,18 @@ final class Attempt implements InvocationHandler {
   }
 
   /** The pool gets its connection back only after the application has heard of the end. */
-  Hook.@Nullable Exit receiveLast() {
+  Hook.Exit receiveLast() {
     List<Gate> caps = pool.terms().caps();
     Permit slot = caps.isEmpty() || pool.isMultiplexed() ? null : caps.get(0).overdraw();
     ticket.succeed();
     forget();
-    return slot == null ? null : Hook.Exit.always(slot::release);
+    return Hook.Exit.always(
+        () -> {
+          if (slot != null) {
+            slot.release();
+          }
+          ticket.resource().account().socketFreed();
+        });
   }
 
   /** Serves as the connection's observer and as the response sink's {@code Disposable}. */

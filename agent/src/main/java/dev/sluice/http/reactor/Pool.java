@@ -1,5 +1,6 @@
 package dev.sluice.http.reactor;
 
+import dev.sluice.descriptors.OpenSockets;
 import dev.sluice.gate.Gate;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Terms;
@@ -10,18 +11,25 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** What Sluice keeps beside one of Reactor Netty's pools, which may not have been made yet. */
-final class Pool {
+final class Pool implements OpenSockets {
   private static final Member.Field CONFIG = Member.field("poolConfig");
   private static final Member.Method RECORDER = Member.method("metricsRecorder", 0);
 
+  private final String origin;
   private final Terms terms;
   private final boolean multiplexed;
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile WeakReference<Object> real = new WeakReference<>(null);
 
-  Pool(Terms terms, boolean multiplexed) {
-    this.terms = terms;
+  Pool(String origin, Terms terms, boolean multiplexed) {
+    this.origin = origin;
+    // Without a pool there is no socket to spare, and all such calls can share a line.
+    this.terms = !terms.patience().libraryQueues() ? terms : terms.withSockets(this);
     this.multiplexed = multiplexed;
+  }
+
+  String origin() {
+    return origin;
   }
 
   Terms terms() {
@@ -48,6 +56,18 @@ final class Pool {
       real = new WeakReference<>(pool);
     }
     return news;
+  }
+
+  @Override
+  public int spare() {
+    Object pool = real.get();
+    return pool == null ? 0 : IdleChannels.spare(pool);
+  }
+
+  @Override
+  public int callsPerSocket() {
+    Object pool = real.get();
+    return pool == null ? 1 : IdleChannels.callsPerSocket(pool);
   }
 
   boolean isUnused() {

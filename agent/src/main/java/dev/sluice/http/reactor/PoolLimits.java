@@ -40,7 +40,7 @@ final class PoolLimits {
     Object pools = POOLS.get(provider);
     pools = SHARED.isOf(pools) ? SHARED_POOLS.get(pools) : pools;
     if (!POOLED.isOf(pools)) {
-      return new Pool(Terms.DEFAULT.withConnectMillis(connectMillis(config)), false);
+      return new Pool(origin.name(), Terms.DEFAULT.withConnectMillis(connectMillis(config)), false);
     }
     Copy copy = Copy.of(provider);
     Map<Object, Pool> byHash =
@@ -54,11 +54,11 @@ final class PoolLimits {
       byHash.values().removeIf(Pool::isUnused);
     }
     Object forHost = ((Map<?, ?>) BY_HOST.get(pools)).get(copy.address(host, port));
-    Pool fresh = read(forHost != null ? forHost : DEFAULTS.get(pools), config);
+    Pool fresh = read(origin.name(), forHost != null ? forHost : DEFAULTS.get(pools), config);
     return byHash.computeIfAbsent(hash, absent -> fresh);
   }
 
-  private static Pool read(Object settings, Object config) {
+  private static Pool read(String origin, Object settings, Object config) {
     Object[] protocols = (Object[]) PROTOCOLS.get(config);
     boolean multiplexed = protocols.length > 1 || !protocols[0].toString().equals("HTTP11");
     Object strategy = STRATEGY.find(settings);
@@ -75,7 +75,7 @@ final class PoolLimits {
       long bound = pending < 0 ? Long.MAX_VALUE : (long) connections + pending;
       terms = terms.withCap(new Gate(cap)).withLibraryBound(bound);
     }
-    return new Pool(terms, multiplexed);
+    return new Pool(origin, terms, multiplexed);
   }
 
   private static int connectMillis(Object config) {

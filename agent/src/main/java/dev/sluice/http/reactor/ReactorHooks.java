@@ -11,6 +11,7 @@ import dev.sluice.settings.Kind;
 import dev.sluice.support.IdentityTable;
 import dev.sluice.support.Supertype;
 import java.lang.reflect.Proxy;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +90,11 @@ final class ReactorHooks {
     int here = pool == null ? 0 : pool.waiting().get();
     return (pending, thrown) ->
         pending instanceof Integer there ? (Object) (there + here) : pending;
+  }
+
+  boolean mayCloseIn(Object real, Predicate<String> mayClose) {
+    Pool pool = pools.get(real);
+    return pool == null || mayClose.test(pool.origin());
   }
 
   /** The second argument is a part of a response. */

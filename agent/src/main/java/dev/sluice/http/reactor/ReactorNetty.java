@@ -35,7 +35,7 @@ public final class ReactorNetty implements Library {
   public void plan(Plan plan, Resources resources) {
     ReactorHooks hooks = new ReactorHooks(resources);
     IdleChannels idle = new IdleChannels();
-    resources.evictors().add(idle::close);
+    resources.evictors().add(mayClose -> idle.close(pool -> hooks.mayCloseIn(pool, mayClose)));
 
     plan.type(PROVIDER).needs("http1ConnectionProvider").around(hooks::acquire, "acquire");
     plan.type(OPERATIONS).needs("started").around(hooks::receive, "onInboundNext");
@@ -76,6 +76,7 @@ public final class ReactorNetty implements Library {
         .needs("WIP", "drainLoop", "connections", "IDLE_SIZE", "poolConfig")
         .before(hooks::countPending, "pendingAcquireSize")
         .after(idle::add, "<init>");
-    plan.type(HTTP2_POOL + "$Slot").needs("concurrency", "connection", "invalidate");
+    plan.type(HTTP2_POOL + "$Slot")
+        .needs("concurrency", "maxConcurrentStreams", "connection", "invalidate");
   }
 }

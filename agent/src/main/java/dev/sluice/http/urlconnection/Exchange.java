@@ -1,5 +1,6 @@
 package dev.sluice.http.urlconnection;
 
+import dev.sluice.descriptors.OpenSockets;
 import dev.sluice.http.Origin;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
@@ -55,6 +56,7 @@ final class Exchange {
   private final Resources resources;
   private final Sockets sockets;
   private volatile @Nullable Ticket ticket;
+  private volatile boolean unread;
 
   // Guarded by this, which is never held while waiting or doing I/O.
   private Phase phase = Phase.OVER;
@@ -75,13 +77,14 @@ final class Exchange {
       earlier.stopLingering();
     }
     end();
+    OpenSockets open = sockets.openFor(connection);
     Ticket hop = newTicket(connection);
     synchronized (this) {
       ticket = hop;
       phase = Phase.REQUEST;
     }
     try {
-      hop.admit(Terms.DEFAULT.withConnectMillis(connection.getConnectTimeout()));
+      hop.admit(Terms.DEFAULT.withConnectMillis(connection.getConnectTimeout()).withSockets(open));
     } catch (Rejection rejection) {
       throw new Raise(new SocketTimeoutException(rejection.getMessage()));
     } catch (InterruptedException e) {
@@ -106,7 +109,7 @@ final class Exchange {
           try {
             InputStream arriving = leave(connection, forBody && result != null, thrown != null);
             if (arriving != null && hasArrived(connection, arriving)) {
-              end();
+              endUnread();
             }
             return result;
           } catch (RuntimeException | Error fault) {
@@ -146,6 +149,17 @@ final class Exchange {
     letGo(Phase.OVER);
   }
 
+  /** Whether its socket is open, with no permit, until the body is read or collected. */
+  boolean isUnread() {
+    return unread;
+  }
+
+  private synchronized void endUnread() {
+    boolean hasSocket = socket != null;
+    end();
+    unread = hasSocket;
+  }
+
   /** Returns the body if it is worth seeing whether all of it is here already. */
   private synchronized @Nullable InputStream leave(
       HttpURLConnection connection, boolean gaveBody, boolean threw) {
@@ -179,6 +193,7 @@ final class Exchange {
       again.admitUnderWay();
     }
     phase = Phase.READING;
+    unread = false;
     cancelTimer();
     watch(connection, http);
   }
@@ -202,6 +217,7 @@ final class Exchange {
     Ticket current = ticket;
     ticket = null;
     phase = next;
+    unread = next == Phase.UNASKED;
     if (current != null) {
       current.succeed();
     }

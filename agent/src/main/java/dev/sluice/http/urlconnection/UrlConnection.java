@@ -42,13 +42,14 @@ public final class UrlConnection implements Library {
             "getHeaderFields",
             "getHeaderFieldKey")
         .after(hooks::disconnected, "disconnect");
-    plan.type(SECURE).around(hooks::use, "connect()V");
+    plan.type(SECURE).needs("getSSLSocketFactory").around(hooks::use, "connect()V");
     plan.type(BODY)
         .needs("this$0")
         .after(hooks::bodyRead, "read([BII)I")
         .around(hooks::closeBody, "close");
     plan.type(SOCKET).needs("kac").around(hooks::releaseSocket, "finished", "closeServer");
     plan.type("www.http.KeepAliveCache").needs("cacheLock");
+    plan.type("www.http.KeepAliveKey").needs("protocol", "host", "port", "obj");
     plan.type("www.http.KeepAliveEntry").needs("hc");
   }
 }

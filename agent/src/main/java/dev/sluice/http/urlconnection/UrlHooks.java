@@ -20,6 +20,10 @@ final class UrlHooks {
   UrlHooks(Resources resources) {
     this.resources = resources;
     resources.evictors().add(sockets::closeIdle);
+    resources
+        .owners()
+        .countUnreadWith(
+            () -> (int) byConnection.values().stream().filter(Exchange::isUnread).count());
   }
 
   Hook.@Nullable Exit openSocket(Object connection, @Nullable Object[] arguments) {

@@ -16,8 +16,11 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** Descriptors that no permit covers, under a limit that the operating system enforces. */
+@EnabledOnOs(OS.LINUX)
 class BudgetIT {
   private static final int LIMIT = 128;
   private static final int MARK = 96;
@@ -48,6 +51,34 @@ class BudgetIT {
   }
 
   @Test
+  void whatFitsUnderTheLimitGoesAhead() throws Exception {
+    try (Origin origin = Origin.http();
+        Origin events = Origin.http();
+        Jvm jvm = Fork.of(Spender.class).descriptors(256).options("-Xlog:gc").start()) {
+      jvm.call("burst", origin.url("/?close"), 1).call("openFiles", 226 - Proc.open(jvm));
+      assertThat(jvm.call("burst", origin.url("/?meet=20&close"), 20).number("ok")).isEqualTo(20);
+      assertThat(jvm.awaitAlert("SATURATED").text()).contains("descriptors are short");
+
+      jvm.call("closeAll");
+      int streams = 240 - Proc.open(jvm);
+      jvm.call("begin", events.url("/events?hold=body&close"), streams);
+      jvm.await("every stream", () -> events.active() == streams);
+      events.release("/events");
+      assertThat(jvm.call("finish").text("failure")).isEqualTo("none");
+      assertThat(jvm.stdout()).as("collections asked for").doesNotContain("System.gc()");
+    }
+  }
+
+  @Test
+  void clientsThatFitAreCreatedWithoutAWait() throws Exception {
+    try (Jvm jvm = Fork.of(Spender.class).descriptors(256).options("-Xlog:gc").start()) {
+      assertThat(jvm.call("keepClients", 100).number("clients")).isEqualTo(100);
+      assertThat(jvm.stderr()).doesNotContain("wait for room");
+      assertThat(jvm.stdout()).doesNotContain("System.gc()");
+    }
+  }
+
+  @Test
   void theLineThatKeepsCreatingPoolsIsNamed() throws Exception {
     try (Database database = Database.h2();
         Jvm jvm =
@@ -66,7 +97,7 @@ class BudgetIT {
   private static void aHungOriginLeavesRoomForOthers(Jvm jvm, Origin healthy) throws Exception {
     try (Origin hung = Origin.http()) {
       jvm.call("begin", hung.url("/hung?hold=headers&close"), 2 * LIMIT);
-      jvm.await("the hung origin to take its share", () -> hung.active() >= MARK / 2);
+      jvm.await("the hung origin to take all but the last part", () -> Proc.open(jvm) >= MARK - 16);
 
       jvm.call("burst", healthy.url("/?meet=4&close"), 50);
       assertThat(jvm.text("failure")).isEqualTo("none");
@@ -111,7 +142,7 @@ class BudgetIT {
 
   /** No collection frees these, so waiting for one must end. */
   private static void clientsThatAreKeptAreStillCreated(Jvm jvm, Origin origin) {
-    assertThat(jvm.call("keepClients", 36).number("clients")).isEqualTo(36);
+    assertThat(jvm.call("keepClients", 52).number("clients")).isEqualTo(52);
     assertThat(jvm.call("burst", origin.url("/"), 3).text("failure")).isEqualTo("none");
   }
 }

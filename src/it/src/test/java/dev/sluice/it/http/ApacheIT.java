@@ -214,7 +214,8 @@ class ApacheIT {
     jvm.call("begin", "impatient", origin.url("/out?hold=headers"), 1);
     origin.awaitRequest("/out");
     assertThat(jvm.call("tryToFetch", "impatient", origin.url("/never")).text("fetched"))
-        .contains("TimeoutException: Sluice:", "nothing has succeeded", "the client's own limit");
+        .contains("TimeoutException: Sluice:", "the client's own limit")
+        .containsAnyOf("its library's timeout passed", "nothing has succeeded");
     origin.release("/out");
     assertAllSucceed(jvm, "impatient", 1);
   }

@@ -13,7 +13,10 @@ import java.util.List;
 
 /** What the asynchronous clients have in common. A case leaves the default client in use. */
 final class Cases {
-  /** Origins named {@code localhost} have a limit of 1, and all others this one. */
+  /**
+   * Origins named {@code localhost} have a limit of 1. All others have this one, and a queue that
+   * holds every call of a test.
+   */
   static final int LIMIT = 16;
 
   private final Jvm jvm;
@@ -26,7 +29,8 @@ final class Cases {
     return Fork.of(Calls.class)
         .args(client.getName())
         .trustingOrigins()
-        .settings("http.limit=" + LIMIT, "rule.one.match=*://localhost", "rule.one.limit=1");
+        .settings("http.limit=" + LIMIT, "rule.one.match=*://localhost", "rule.one.limit=1")
+        .settings("rule.rest.match=*://127.0.0.1", "rule.rest.queue=1000");
   }
 
   static String single(String url) {
@@ -135,6 +139,19 @@ final class Cases {
       origin.release("/held");
       finish("small");
       assertThat(origin.peak()).isEqualTo(LIMIT);
+    }
+  }
+
+  /** The small client would itself take four calls, and so does Sluice once nothing completes. */
+  void theClientsOwnBoundHoldsInAnOutage(String exception) throws Exception {
+    try (Origin origin = Origin.http()) {
+      String url = single(origin.url("/held?hold=headers"));
+      jvm.call("use", "small").call("begin", "kept", url, 4).call("begin", "shed", url, 6);
+      assertThat(jvm.call("finish", "shed").number("failed")).isEqualTo(6);
+      assertThat(jvm.text("failure")).contains(exception + ": Sluice:");
+      origin.release("/held");
+      finish("kept");
+      jvm.call("use", "default");
     }
   }
 

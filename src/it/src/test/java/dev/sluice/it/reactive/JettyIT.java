@@ -33,6 +33,7 @@ class JettyIT {
             .start()) {
       Cases cases = new Cases(jvm);
       cases.allForAPooledClient();
+      cases.theClientsOwnBoundHoldsInAnOutage("RejectedExecutionException");
       cases.aWebSocketTakesNoPermit("ws"); // It refuses any other scheme.
       cases.idleSocketsAreClosed(DESCRIPTORS, false);
       aCallNestedInAStreamIsLetThrough(jvm);

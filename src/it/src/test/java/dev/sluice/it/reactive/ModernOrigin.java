@@ -35,11 +35,15 @@ final class ModernOrigin implements AutoCloseable {
 
   /** With TLS, HTTP/2 is negotiated; without, it takes an upgrade or prior knowledge. */
   ModernOrigin(String scheme) throws Exception {
+    this(scheme, STREAMS);
+  }
+
+  ModernOrigin(String scheme, int streams) throws Exception {
     this.scheme = scheme;
     HttpServer builder =
         HttpServer.create()
             .host("127.0.0.1")
-            .http2Settings(settings -> settings.maxConcurrentStreams(STREAMS))
+            .http2Settings(settings -> settings.maxConcurrentStreams(streams))
             .doOnChannelInit((observer, channel, address) -> track(channel))
             .route(this::route);
     if (scheme.equals("https")) {

@@ -77,6 +77,7 @@ class ReactorIT {
             .start()) {
       Cases cases = new Cases(jvm);
       cases.allForAPooledClient();
+      cases.theClientsOwnBoundHoldsInAnOutage("PoolAcquirePendingLimitException");
       cases.aWebSocketTakesNoPermit("ws", "http");
       everyKindOfConnectionReturnsItsPermit(jvm, cases);
       anOutageFailsAfterThePoolsOwnTimeout(jvm, cases);
