@@ -64,7 +64,9 @@ class OtherEndingsIT {
       jvm.call("usePool", "orders", NEVER);
       assertCapacity(jvm, Endings.POOL_SIZE);
       assertCapacity(jvm.call("resize", 6), 6);
-      assertCapacity(jvm.call("hold", 5).call("resize", 2).call("closeHeld"), 2);
+      // HikariCP goes on lending the connections that it has, until it closes them.
+      assertCapacity(jvm.call("hold", 5).call("resize", 2).call("closeHeld"), 6);
+      assertCapacity(jvm.call("softEvictAll"), 2);
     }
   }
 
