@@ -13,7 +13,6 @@ import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
 import dev.sluice.support.TestHeap;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +21,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -153,11 +153,12 @@ class AllowanceTest {
   void pastTheLibrarysBoundCallsAreTakenOnlyWhileTheHeapHasRoom() throws Exception {
     Terms bounded = Terms.DEFAULT.withLibraryBound(3);
     heap.room = false;
-    List<CompletableFuture<Object>> kept = new ArrayList<>(List.of(queue(bounded), queue(bounded)));
+    List<CompletableFuture<Object>> within = List.of(queue(bounded), queue(bounded));
     assertThat(refusal(queue(bounded))).hasMessageContaining("the heap has no room");
 
     heap.room = true;
-    kept.add(queue(bounded));
+    assertThat(queue(bounded)).isNotDone();
+    assertThat(within).noneMatch(Future::isDone);
     assertThat(origin.gate().waiting()).isEqualTo(3);
   }
 
@@ -231,7 +232,7 @@ class AllowanceTest {
   private static void await(BooleanSupplier condition) {
     while (!condition.getAsBoolean()) {
       assertThat(Thread.interrupted()).as("timed out").isFalse();
-      Thread.yield();
+      LockSupport.parkNanos(50_000);
     }
   }
 }

@@ -21,6 +21,7 @@ import dev.sluice.support.TestHeap;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 
 /** A pool, real threads that borrow from it, and a watch whose clock and collector are fakes. */
 final class Scene implements AutoCloseable {
@@ -105,7 +106,7 @@ final class Scene implements AutoCloseable {
 
   void awaitWaiters(int count) {
     while (pool.gate().waiting() < count) {
-      Thread.yield();
+      LockSupport.parkNanos(50_000);
     }
     settle();
   }
@@ -130,7 +131,7 @@ final class Scene implements AutoCloseable {
   /** A waiter that has been woken still looks parked, but is no longer in the gate's line. */
   private void settle() {
     while (pool.waiting() != pool.gate().waiting() || !threads.stream().allMatch(Scene::isAtRest)) {
-      Thread.yield();
+      LockSupport.parkNanos(50_000);
     }
   }
 
