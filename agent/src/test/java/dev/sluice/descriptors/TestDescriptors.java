@@ -5,6 +5,10 @@ public class TestDescriptors implements DescriptorSource {
   public volatile int limit = 256;
   public volatile int open = 24;
 
+  synchronized void add(int descriptors) {
+    open += descriptors;
+  }
+
   @Override
   public int limit() {
     return limit;

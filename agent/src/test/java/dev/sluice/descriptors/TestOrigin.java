@@ -68,7 +68,7 @@ final class TestOrigin implements OpenSockets {
       Claim claim = running.remove();
       if (!keepsAlive) {
         sockets--;
-        process.open--;
+        process.add(-1);
       }
       claim.end();
       wake();
@@ -99,7 +99,7 @@ final class TestOrigin implements OpenSockets {
     if (spare() <= 0) {
       sockets++;
       connects++;
-      process.open++;
+      process.add(1);
     }
     running.add(claim);
     claim.connected();

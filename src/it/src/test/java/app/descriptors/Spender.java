@@ -4,6 +4,7 @@ import app.support.Program;
 import app.support.Tasks;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -46,6 +47,13 @@ public final class Spender {
 
   public void clientPerTask(String url, int tasks) throws Exception {
     Tasks.burst(tasks, () -> callWithOwnClient(url));
+  }
+
+  /** Each call leaves its socket open until its connection is collected. */
+  public void askOnlyForStatus(String url, int calls) throws IOException {
+    for (int i = 0; i < calls; i++) {
+      ((HttpURLConnection) URI.create(url).toURL().openConnection()).getResponseCode();
+    }
   }
 
   public void keepClients(int count) {

@@ -1,6 +1,10 @@
 package app.reactive;
 
+import static io.micrometer.core.instrument.Metrics.globalRegistry;
+
 import app.support.Program;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
@@ -37,6 +41,7 @@ public final class ReactorCalls extends Calls {
           case "http2" ->
               HttpClient.create(pool.maxConnections(1).build()).protocol(HttpProtocol.H2C);
           case "streams" -> HttpClient.create().protocol(HttpProtocol.H2C);
+          case "metered" -> HttpClient.create(pool.maxConnections(1).metrics(true).build());
           case "upgrading" -> HttpClient.create().protocol(HttpProtocol.H2C, HttpProtocol.HTTP11);
           default -> HttpClient.create().followRedirect(true);
         };
@@ -60,6 +65,19 @@ public final class ReactorCalls extends Calls {
                     out.sendString(Mono.just(word)).then(),
                     in.receive().asString().doOnNext(echo -> Program.figure("echo", echo))))
         .subscribe();
+  }
+
+  public void startMeters() {
+    globalRegistry.add(new SimpleMeterRegistry());
+  }
+
+  public void countTimedWaits() {
+    String timer = "reactor.netty.connection.provider.pending.connections.time";
+    Program.figure(
+        "timed",
+        globalRegistry.find(timer).tag("name", "metered").timers().stream()
+            .mapToLong(Timer::count)
+            .sum());
   }
 
   public void countPending() {

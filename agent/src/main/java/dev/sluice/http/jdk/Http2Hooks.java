@@ -11,7 +11,6 @@ import dev.sluice.support.IdentityTable;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +104,7 @@ final class Http2Hooks {
   }
 
   private void closeIdle(Predicate<String> mayClose) {
-    Map<Object, String> origins = new IdentityHashMap<>();
+    IdentityHashMap<Object, String> origins = new IdentityHashMap<>();
     for (Link link : Links.ALL.all()) {
       Object connection = link.http2Connection();
       if (connection != null) {

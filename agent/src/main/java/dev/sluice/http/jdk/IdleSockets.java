@@ -43,7 +43,7 @@ final class IdleSockets {
   }
 
   void close(List<Link> links, Predicate<String> mayClose) {
-    Map<Object, Map<Object, String>> origins = new IdentityHashMap<>();
+    IdentityHashMap<Object, Map<Object, String>> origins = new IdentityHashMap<>();
     links.forEach(link -> link.addPoolKeyTo(origins));
     for (WeakReference<Object> known : clients.values()) {
       Object client = known.get();

@@ -5,6 +5,7 @@ import dev.sluice.gate.Gate;
 import dev.sluice.library.Member;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +70,7 @@ final class Link {
   }
 
   /** Adds to the names of origins, by client and then by their key in its HTTP/1.1 pool. */
-  void addPoolKeyTo(Map<Object, Map<Object, String>> origins) {
+  void addPoolKeyTo(IdentityHashMap<Object, Map<Object, String>> origins) {
     Object live = client.get();
     Keys known = keys;
     if (live != null && known != null) {

@@ -70,6 +70,17 @@ class BudgetIT {
   }
 
   @Test
+  void connectionsThatWereOnlyAskedForTheirStatusAreCollected() throws Exception {
+    // So roomy that no collection happens by luck.
+    Fork fork = Fork.of(Spender.class).descriptors(LIMIT).options("-Xmn256m");
+    try (Origin origin = Origin.http();
+        Jvm jvm = fork.start()) {
+      jvm.call("askOnlyForStatus", origin.url("/"), 3 * LIMIT);
+      assertThat(origin.paths()).hasSize(3 * LIMIT);
+    }
+  }
+
+  @Test
   void clientsThatFitAreCreatedWithoutAWait() throws Exception {
     try (Jvm jvm = Fork.of(Spender.class).descriptors(256).options("-Xlog:gc").start()) {
       assertThat(jvm.call("keepClients", 100).number("clients")).isEqualTo(100);

@@ -28,6 +28,18 @@ class ReactorIT {
   }
 
   @Test
+  void thePoolsOwnTimerHasEveryWait() throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm = Cases.fork(ReactorCalls.class).libraries(REACTOR, MICROMETER).start()) {
+      jvm.call("startMeters").call("use", "metered");
+      jvm.call("begin", "waiting", origin.url("/held?hold=headers"), 21);
+      origin.release("/held");
+      new Cases(jvm).finish("waiting");
+      assertThat(jvm.call("countTimedWaits").number("timed")).isGreaterThanOrEqualTo(20);
+    }
+  }
+
+  @Test
   void noEventLoopIsEverBlocked() throws Exception {
     try (Origin origin = Origin.http();
         Jvm jvm =
