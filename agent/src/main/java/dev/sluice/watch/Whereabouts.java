@@ -17,7 +17,7 @@ enum Whereabouts {
   /** Still in the code that borrowed, which may be doing anything. */
   INSIDE,
 
-  /** Still in that code, and waiting for another permit of the same resource. */
+  /** Still in that code, and waiting for a permit that its own may be keeping from it. */
   IN_LINE,
 
   /** It has ended, left the code that borrowed, or come round to the same call again. */
@@ -55,7 +55,12 @@ enum Whereabouts {
     if ((wanted != null && stacks.isRepeat()) || stacks.hasLeft(thread.getContextClassLoader())) {
       return GONE;
     }
-    return wanted != null && wanted.resource() == ticket.resource() ? IN_LINE : INSIDE;
+    return wanted != null && mayWaitBehind(wanted, ticket) ? IN_LINE : INSIDE;
+  }
+
+  /** A client's own limit and the descriptors are shared by the calls of several resources. */
+  private static boolean mayWaitBehind(Admission wanted, Ticket held) {
+    return wanted.resource() == held.resource() || wanted.gate() != wanted.resource().gate();
   }
 
   /** Whether the borrower is a pool's thread that has since finished the task that borrowed. */
