@@ -68,7 +68,9 @@ final class Allowance {
             && gate == firstGate(resource, terms)
             && resource.policy().queue() == Policy.AUTO
             && isStalled(resource);
-    return trimmed ? Math.max(0, terms.libraryBound() - gate.active()) : Integer.MAX_VALUE;
+    // A client's cap counts a connection twice for a moment, as a response ends.
+    int active = gate == resource.gate() ? gate.active() : Math.min(gate.active(), gate.limit());
+    return trimmed ? Math.max(0, terms.libraryBound() - active) : Integer.MAX_VALUE;
   }
 
   private static Gate firstGate(Resource resource, Terms terms) {
