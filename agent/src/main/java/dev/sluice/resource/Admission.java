@@ -44,6 +44,8 @@ public final class Admission {
   /** Its library would have had no room for it in its own queue. */
   private boolean pastLibraryBound;
 
+  private boolean stackWasRead;
+
   private volatile boolean reportedAsLong;
 
   // Guarded by this. Both are dropped at the end, since they can lead to the application's handle.
@@ -204,10 +206,17 @@ public final class Admission {
         && (pastLibraryBound
             || now - ticket.since() > Allowance.libraryTimeout(terms, !isOwn(gate)))
         && !resource().owner().pauses().isUnderWay()
-        && ticket.caller().isJoining()) {
+        && isAwaited()) {
       refuse(pastLibraryBound ? Refusal.QUEUE_FULL : Refusal.TIMEOUT);
     }
     return !hasNeighbours && !ticket.isOpen() && !ticket.isClosed();
+  }
+
+  /** Reads the caller's stack at most once, since that stops it. */
+  private boolean isAwaited() {
+    boolean mayReadStack = !stackWasRead;
+    stackWasRead = true;
+    return ticket.caller().isJoining() || (mayReadStack && ticket.caller().isInAFuturesCondition());
   }
 
   synchronized boolean withdraw() {

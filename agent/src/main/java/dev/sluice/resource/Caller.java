@@ -1,10 +1,12 @@
 package dev.sluice.resource;
 
 import java.lang.ref.WeakReference;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -144,6 +146,20 @@ public final class Caller {
     return live != null
         && (isJoining(live)
             || (live.getState() == Thread.State.WAITING && LockSupport.getBlocker(live) == null));
+  }
+
+  /**
+   * Some futures park their caller on a lock's condition. An idle worker parks on one too, so only
+   * the stack tells them apart.
+   */
+  boolean isInAFuturesCondition() {
+    Thread live = liveThread();
+    return live != null
+        && LockSupport.getBlocker(live) instanceof Condition
+        && Arrays.stream(live.getStackTrace())
+            .anyMatch(
+                frame ->
+                    frame.getMethodName().equals("get") && frame.getClassName().endsWith("Future"));
   }
 
   /** Notes that the thread itself is making a call. Returns whether it is its first. */

@@ -107,10 +107,7 @@ class SocketsIT {
 
   private static void check(Fork fork, Class<?> client) throws Exception {
     try (Jvm jvm = fork.start()) {
-      // A thread that waits for this client's future cannot be told from an idle one.
-      if (client != Apache5AsyncClient.class) {
-        aWorkerWaitsOnlyForItsConnectTimeout(jvm);
-      }
+      aWorkerWaitsOnlyForItsConnectTimeout(jvm);
       steadyCallsGoOnWhenNothingIsLeft(jvm);
       // These two keep only five idle sockets, and so close some that were about to be reused.
       aBurstPassesItsSocketsOn(
