@@ -13,6 +13,9 @@ final class Judge {
   /** What a busy machine may add to one twin's time and not to the other's. */
   static final int MARGIN_MILLIS = 1000;
 
+  /** How long no permit must come back before Sluice suspects a first leak. */
+  private static final int STANDSTILL_MILLIS = 1500;
+
   enum Finding {
     /** The bare run did not go as generated, so the comparison says nothing. */
     UNSOUND_WORKLOAD,
@@ -40,7 +43,7 @@ final class Judge {
     Judge judge = new Judge();
     judge.checkAnyRun(workload, guarded);
     if (bare.succeeded()) {
-      judge.checkAgainstSuccess(bare, guarded);
+      judge.checkAgainstSuccess(workload, bare, guarded);
     } else if (keepsTimeouts(workload)) {
       long allowed = bare.report().longestWaitMillis() + MARGIN_MILLIS;
       judge.find(Finding.WAITED_LONGER, guarded.report().longestWaitMillis() > allowed);
@@ -55,6 +58,18 @@ final class Judge {
     return !model.isFanOut() && !(movesOn && workload.outer().library().isAsync());
   }
 
+  /**
+   * Whether the code that opened is over, and nobody touches what it opened through a standstill.
+   * Only a collection can tell that from a leak, so one is allowed.
+   */
+  private static boolean looksLikeALeak(Workload workload) {
+    boolean openerIsOver =
+        workload.passing() == Passing.STORED
+            || workload.passing() == Passing.GIVEN
+            || workload.threads().model() == Threading.SUSPENDING;
+    return openerIsOver && workload.hold().spellMillis() >= STANDSTILL_MILLIS;
+  }
+
   private void checkAnyRun(Workload workload, Outcome guarded) {
     boolean finished = guarded.report().unfinished() == 0;
     find(Finding.UNFINISHED, !finished);
@@ -66,14 +81,15 @@ final class Judge {
     find(Finding.INTERNAL_FAULT, guarded.alerts().contains(Outcome.FAULT));
   }
 
-  private void checkAgainstSuccess(Outcome bare, Outcome guarded) {
+  private void checkAgainstSuccess(Workload workload, Outcome bare, Outcome guarded) {
     Report without = bare.report();
     Report with = guarded.report();
     find(Finding.FAILED, with.failed() > 0);
     find(
         Finding.OTHER_RESULTS,
         guarded.succeeded() && (guarded.rows() != bare.rows() || with.bytes() != without.bytes()));
-    find(Finding.REQUESTED_COLLECTION, guarded.collections() > bare.collections());
+    long allowed = bare.collections() + (looksLikeALeak(workload) ? 1 : 0);
+    find(Finding.REQUESTED_COLLECTION, guarded.collections() > allowed);
     find(Finding.SLOWER, with.millis() > 2 * without.millis() + MARGIN_MILLIS);
   }
 

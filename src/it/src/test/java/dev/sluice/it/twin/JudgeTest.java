@@ -113,6 +113,32 @@ class JudgeTest {
         .containsExactly(UNSOUND_WORKLOAD);
   }
 
+  @Test
+  void oneCollectionIsAllowedOnlyForWhatLooksLikeALeak() {
+    Consumer<Run> once = run -> run.collections = 1;
+    assertThat(judge(passed(Passing.GIVEN, 1500), SUCCEEDS, once)).isEmpty();
+    assertThat(judge(passed(Passing.GIVEN, 1500), SUCCEEDS, run -> run.collections = 2))
+        .containsExactly(REQUESTED_COLLECTION);
+    assertThat(judge(passed(Passing.GIVEN, 1000), SUCCEEDS, once))
+        .containsExactly(REQUESTED_COLLECTION);
+    assertThat(judge(passed(Passing.LENT, 2800), SUCCEEDS, once))
+        .containsExactly(REQUESTED_COLLECTION);
+  }
+
+  private static Workload passed(Passing passing, int spellMillis) {
+    Workload plain = workload(Load.FITS);
+    return new Workload(
+        17,
+        Load.FITS,
+        plain.threads(),
+        plain.outer(),
+        new Hold(Pace.IN_PROGRAM, 100, spellMillis, 100),
+        passing,
+        Nesting.NONE,
+        plain.outer(),
+        new Surroundings(0, 0, false));
+  }
+
   private static Set<Finding> afterSuccess(Consumer<Run> guarded) {
     return judge(workload(Load.FITS), SUCCEEDS, guarded);
   }
