@@ -97,12 +97,15 @@ class LeaksTest implements Recovery, Executor {
   void livePartPutsOffTheProof() throws Exception {
     Object part = new Object();
     Ticket ticket = borrow();
-    ticket.tether(part);
-    leaks.handleCollected(ticket.proof());
-    inspect();
+    try {
+      ticket.tether(part);
+      leaks.handleCollected(ticket.proof());
+      inspect();
+    } finally {
+      Reference.reachabilityFence(part);
+    }
     assertThat(alerts).isEmpty();
     assertThat(touches).containsExactly("loosen");
-    Reference.reachabilityFence(part);
   }
 
   @Test

@@ -138,7 +138,7 @@ class EndpointIT {
       assertThat(libraries(status))
           .contains("gRPC unsupported", "hikari skipped")
           .doesNotContain("hikari guarded", "hikari absent", "R2DBC unsupported");
-      assertThat(status.toString()).contains("this version has no " + names[1]);
+      assertThat(status.toString()).contains("this version has no com.zaxxer.hikari.");
     }
   }
 

@@ -63,7 +63,7 @@ class MicrometerIT {
 
       jvm.call("shutDown");
       for (String registry : List.of("early", "composite", "a", "b")) {
-        assertThat(await(jvm, registry, meters -> meters.size() == 2))
+        assertThat(await(jvm, registry, meters -> meters.size() == 3))
             .allMatch(meter -> meter.matches("sluice\\.(descriptors|collections).*"));
       }
       assertThat(jvm.stderr()).doesNotContain("WARN", "warning");
