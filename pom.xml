@@ -22,6 +22,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
 
+    <byte-buddy.version>1.18.17</byte-buddy.version>
     <h2.version>2.4.240</h2.version>
     <hikari.version>7.1.0</hikari.version>
     <jedis.version>8.0.2</jedis.version>

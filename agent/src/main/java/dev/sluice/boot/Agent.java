@@ -6,6 +6,7 @@ import dev.sluice.library.Member;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
 import dev.sluice.spawn.Spawners;
+import dev.sluice.weave.Adapter;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,10 @@ import java.util.Locale;
  */
 public final class Agent {
   private static final int BAD_SETTINGS = 2;
+  private static final int FIRST_JAVA_WITH_TASK_THREADS = 21;
+
+  /** The adapter that is on only where its own setting is. */
+  private static final String SPAWN = "spawn";
 
   private Agent() {}
 
@@ -71,10 +76,7 @@ public final class Agent {
     if (settings.disabledLibraries().isEmpty()) {
       return problems;
     }
-    List<String> names = new ArrayList<>();
-    for (Library library : Libraries.all()) {
-      names.add(library.id());
-    }
+    List<String> names = libraryNames();
     for (String name : settings.disabledLibraries()) {
       if (!names.contains(name)) {
         problems.add(
@@ -85,6 +87,19 @@ public final class Agent {
       }
     }
     return problems;
+  }
+
+  /** What {@code libraries.disabled} can name. */
+  static List<String> libraryNames() {
+    List<String> names = new ArrayList<>();
+    for (Library library : Libraries.all()) {
+      names.add(library.id());
+    }
+    for (Adapter adapter : Adapter.all()) {
+      names.add(adapter.id());
+    }
+    names.remove(SPAWN);
+    return names;
   }
 
   /** The product's name and version. */
@@ -101,7 +116,8 @@ public final class Agent {
         lines.add("warning: " + problem);
       }
     }
-    if (settings.spawnBacklog().isPresent() && Runtime.version().feature() < Spawners.FIRST_JAVA) {
+    if (settings.spawnBacklog().isPresent()
+        && Runtime.version().feature() < FIRST_JAVA_WITH_TASK_THREADS) {
       lines.add(
           "warning: sluice.spawn.backlog does nothing here: it needs the thread-per-task executors"
               + " of Java 21");
@@ -112,10 +128,17 @@ public final class Agent {
   /** Returns the line that announces it. */
   private static String install(Settings settings, Instrumentation instrumentation) {
     Member.openModulesWith(instrumentation);
-    Engine.Starter starter = new Engine.Starter(settings);
+    Engine.Starter starter = new Engine.Starter(settings, instrumentation);
     new Transformer(enabledLibraries(settings), starter).install(instrumentation);
+    List<String> disabled = new ArrayList<>(settings.disabledLibraries());
+    if (settings.spawnBacklog().isEmpty()) {
+      disabled.add(SPAWN);
+    }
+    dev.sluice.weave.Transformer transformer =
+        new dev.sluice.weave.Transformer(Adapter.all(), disabled, instrumentation, starter);
+    transformer.install();
     if (settings.monitorPort().isPresent()) {
-      Monitoring.start(settings, starter, instrumentation);
+      Monitoring.start(settings, starter, transformer.statuses(), instrumentation);
     }
     if (settings.configFile() != null) {
       Reloader.start(settings, starter);

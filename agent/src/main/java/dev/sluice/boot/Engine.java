@@ -5,8 +5,8 @@ import dev.sluice.alert.Outlets;
 import dev.sluice.bridge.Bridge;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.fleet.Fleet;
+import dev.sluice.guard.Scope;
 import dev.sluice.library.Library;
-import dev.sluice.library.Member;
 import dev.sluice.report.alerts.Destinations;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
@@ -14,10 +14,14 @@ import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Lazy;
 import dev.sluice.watch.Watch;
+import dev.sluice.weave.Modules;
+import java.lang.instrument.Instrumentation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The running parts of the agent, wired together. Made when the first library turns up. */
@@ -28,7 +32,6 @@ final class Engine {
   private final Map<Library, Installation> installations = new HashMap<>();
 
   private Engine(Settings settings) {
-    Member.open(ThreadPoolExecutor.class); // For Threads, which asks whose worker a thread is.
     outlets = new Outlets();
     Destinations.addTo(outlets, settings);
     Alerts alerts = new Alerts(Clock.SYSTEM, outlets);
@@ -69,16 +72,28 @@ final class Engine {
   }
 
   /** Keeps the engine's classes unloaded in a process that never makes a guarded call. */
-  static final class Starter {
+  static final class Starter implements Function<Predicate<Class<?>>, Scope> {
+    private final Instrumentation instrumentation;
     private final Settings settings;
     private @Nullable Engine engine;
 
-    Starter(Settings settings) {
+    Starter(Settings settings, Instrumentation instrumentation) {
+      this.instrumentation = instrumentation;
       this.settings = settings;
+    }
+
+    /** Makes the scope for one more copy of a library. */
+    @Override
+    public Scope apply(Predicate<Class<?>> connectionWeaver) {
+      return new Scope(engine().resources(), connectionWeaver);
     }
 
     synchronized Engine engine() {
       if (engine == null) {
+        // For Threads, which asks whose worker a thread is.
+        Modules modules = new Modules(instrumentation);
+        modules.openToAgent(Thread.class);
+        modules.openToAgent(ThreadPoolExecutor.class);
         engine = new Engine(settings);
       }
       return engine;

@@ -176,9 +176,7 @@ final class Installation {
       if (on) {
         on = false;
         guardedCopies.decrementAndGet();
-        resources.doubtCallsSoFar();
         numbers.values().forEach(bridge::silence);
-        resources.doubtCallsSoFar();
       }
     }
 

@@ -1,6 +1,5 @@
 package dev.sluice.boot;
 
-import dev.sluice.library.Library;
 import dev.sluice.report.endpoint.Endpoint;
 import dev.sluice.report.meters.Meters;
 import dev.sluice.report.status.LibraryStatus;
@@ -9,6 +8,7 @@ import dev.sluice.report.status.Status;
 import dev.sluice.report.status.Unsupported;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Faults;
+import dev.sluice.weave.Statuses;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,11 @@ final class Monitoring {
   private Monitoring() {}
 
   /** Throws nothing: the application is guarded whatever becomes of the endpoint. */
-  static void start(Settings settings, Engine.Starter starter, Instrumentation instrumentation) {
+  static void start(
+      Settings settings,
+      Engine.Starter starter,
+      Statuses statuses,
+      Instrumentation instrumentation) {
     try {
       Endpoint endpoint =
           Endpoint.bind(settings.monitorHost(), settings.monitorPort().orElseThrow());
@@ -33,7 +37,7 @@ final class Monitoring {
           new Status.Sources(
               Monitoring.class.getPackage().getImplementationVersion(),
               meters::tally,
-              () -> libraries(engine, settings.disabledLibraries(), unsupported),
+              () -> libraries(engine, statuses, settings.disabledLibraries(), unsupported),
               engine::droppedAlerts);
       endpoint.start(new Status(engine.resources(), sources), meters);
     } catch (Throwable fault) {
@@ -42,11 +46,17 @@ final class Monitoring {
   }
 
   private static List<LibraryStatus> libraries(
-      Engine engine, Set<String> disabled, Unsupported unsupported) {
+      Engine engine, Statuses statuses, Set<String> disabled, Unsupported unsupported) {
     List<LibraryStatus> all = new ArrayList<>(unsupported.seen());
     engine.installations().forEach(installation -> all.addAll(installation.statuses()));
-    for (Library library : Libraries.all()) {
-      String id = library.id();
+    for (String id : Agent.libraryNames()) {
+      if (statuses.isGuarded(id)) {
+        all.add(new LibraryStatus(id, State.GUARDED, null));
+      }
+      String why = statuses.whySkipped(id);
+      if (why != null) {
+        all.add(new LibraryStatus(id, State.SKIPPED, why));
+      }
       if (disabled.contains(id)) {
         all.add(new LibraryStatus(id, State.DISABLED, "named in sluice.libraries.disabled"));
       } else if (all.stream().noneMatch(status -> status.name().equals(id))) {

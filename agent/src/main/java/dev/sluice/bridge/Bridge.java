@@ -16,7 +16,7 @@ import org.objectweb.asm.Opcodes;
  * and keeps class data sharing. No compiler takes source for that package, so it is generated.
  */
 public final class Bridge {
-  static final String CLASS = "java/lang/SluiceBridge";
+  static final String CLASS = "java/lang/SluiceHooks";
   static final String TABLE = "hooks";
   static final String TABLE_TYPE = "[Ljava/util/function/BiFunction;";
 

@@ -1,6 +1,8 @@
 package dev.sluice.descriptors;
 
 import dev.sluice.support.Faults;
+import dev.sluice.support.IdentityTable;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
@@ -19,12 +21,24 @@ public final class Evictors {
   }
 
   private final List<Evictor> all = new CopyOnWriteArrayList<>();
+  private final IdentityTable<WeakReference<Evictor>> weak = new IdentityTable<>();
 
   public void add(Evictor evictor) {
     all.add(evictor);
   }
 
+  /** An evictor leads to its application's classes, so its owner must keep it alive. */
+  public void addWeakly(Evictor evictor) {
+    weak.put(evictor, new WeakReference<>(evictor));
+  }
+
   public void closeIdle(Predicate<String> mayClose) {
     all.forEach(evictor -> Faults.contain(() -> evictor.closeIdle(mayClose)));
+    for (WeakReference<Evictor> known : weak.values()) {
+      Evictor evictor = known.get();
+      if (evictor != null) {
+        Faults.contain(() -> evictor.closeIdle(mayClose));
+      }
+    }
   }
 }

@@ -1,6 +1,8 @@
 package dev.sluice.gate;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,10 +162,17 @@ public final class Gate {
 
   /** Grants everyone in line a permit beyond the limit. */
   public void letAllThrough() {
+    letThroughIf(waiter -> true);
+  }
+
+  /** The same for those that pass a test, which runs under the lock and must only read. */
+  public void letThroughIf(Predicate<Waiter> chosen) {
     Waiter decided;
     synchronized (lock) {
-      for (Waiter next; line != null && (next = line.longest()) != null; ) {
-        record(next, overdraw());
+      for (Waiter waiter : line == null ? List.<Waiter>of() : line.all()) {
+        if (chosen.test(waiter)) {
+          record(waiter, overdraw());
+        }
       }
       decided = settle();
     }

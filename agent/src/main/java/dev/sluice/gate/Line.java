@@ -1,6 +1,7 @@
 package dev.sluice.gate;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -123,6 +124,20 @@ final class Line {
   /** The waiter that arrived first. */
   @Nullable Waiter longest() {
     return earlier(overdue.first, earlier(longestFresh(false), longestNested()));
+  }
+
+  /** Everyone, in order of arrival. */
+  List<Waiter> all() {
+    List<Lane> lanes = new ArrayList<>(fresh);
+    lanes.addAll(List.of(nested, overdue));
+    List<Waiter> all = new ArrayList<>(size);
+    for (Lane lane : lanes) {
+      for (Waiter each = lane.first; each != null; each = each.next) {
+        all.add(each);
+      }
+    }
+    all.sort(Comparator.comparingLong(waiter -> waiter.serial));
+    return all;
   }
 
   /** The waiter without a permit that arrived last. */

@@ -161,6 +161,10 @@ public final class Admission {
     return terms;
   }
 
+  boolean isInDoubt() {
+    return ticket.isInDoubt();
+  }
+
   boolean isPunctual() {
     return punctual;
   }

@@ -21,7 +21,7 @@ final class Pacer {
   private final Thread thread = AgentThread.create("pacer", this::run);
   private volatile boolean asleep;
 
-  private volatile boolean openingAll;
+  private volatile boolean switchedOff;
 
   private Pacer(Resources resources) {
     this.resources = resources;
@@ -40,9 +40,9 @@ final class Pacer {
     }
   }
 
-  /** Has everyone who waits now let through, at the next tick. */
-  void letAllThrough() {
-    openingAll = true;
+  /** Has the waiters of a library that has been switched off let through, at the next tick. */
+  void letDoubtfulThrough() {
+    switchedOff = true;
     LockSupport.unpark(thread);
   }
 
@@ -61,13 +61,16 @@ final class Pacer {
   }
 
   private void tick() {
-    boolean open = openingAll;
-    if (open) {
-      openingAll = false;
-    }
     List<Gate> busy = gates.prune();
+    if (switchedOff) {
+      switchedOff = false;
+      busy.forEach(
+          gate ->
+              gate.letThroughIf(
+                  waiter -> waiter instanceof Place place && place.admission.isInDoubt()));
+    }
     // Here and not at the change of mode, which a call on its way into line could slip past.
-    if (open || !resources.isEnforcing()) {
+    if (!resources.isEnforcing()) {
       busy.forEach(Gate::letAllThrough);
       resources.lines().inspect(List.of(), resources.clock().now());
       return;

@@ -73,7 +73,7 @@ public final class Resources {
   private final Pauses pauses = new Pauses();
   private final Heap heap;
   private final Lines lines;
-  private final AtomicInteger epoch = new AtomicInteger();
+  private volatile boolean anySwitchedOff;
   private volatile Settings settings;
   private volatile long recentTime = Long.MIN_VALUE;
   private volatile FleetState fleetState = FleetState.OFF;
@@ -154,20 +154,20 @@ public final class Resources {
   }
 
   /**
-   * Stops trusting every call that has begun, since the hooks of some may never run again. None of
-   * them can be proven leaked from now on, waiters go ahead, and the watch ends those that linger.
+   * Gives up on the calls that these hooks follow, since their ends may go unseen. None can be
+   * proven leaked from now on, those that wait go ahead, and the watch ends those that linger.
    */
-  public void doubtCallsSoFar() {
-    byName.values().forEach(Resource::holders); // A loan gets its ticket, and so its epoch.
-    epoch.incrementAndGet();
+  public void switchOff(Switch hooks) {
+    hooks.turnOff();
+    anySwitchedOff = true;
     Pacer running = pacer.ifMade();
     if (running != null) {
-      running.letAllThrough();
+      running.letDoubtfulThrough();
     }
   }
 
   public boolean hasDoubts() {
-    return epoch() > 0;
+    return anySwitchedOff;
   }
 
   /** Starts the threads that waiting calls depend on, while the process still has some to spare. */
@@ -294,10 +294,6 @@ public final class Resources {
   /** Calls in line for any resource. */
   int waiting() {
     return waiting.get();
-  }
-
-  int epoch() {
-    return epoch.get();
   }
 
   void startedWaiting() {

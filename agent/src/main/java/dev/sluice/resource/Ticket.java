@@ -33,7 +33,6 @@ public final class Ticket extends PermitSet {
 
   private final Caller caller;
   private final boolean threadsFirstCall;
-  private final int epoch;
   private volatile int state;
   private volatile @Nullable Caller holder;
   private volatile @Nullable Proof proof;
@@ -46,13 +45,13 @@ public final class Ticket extends PermitSet {
   private long since;
   private boolean backdated;
   private int seat;
+  private @Nullable Switch hooks;
   private int task = Threads.UNKNOWN_TASK;
 
   Ticket(Resource resource, Caller caller) {
     super(resource);
     this.caller = caller;
     threadsFirstCall = caller.beginCall();
-    epoch = resource.owner().epoch();
     since = resource.roughlyNow();
   }
 
@@ -62,7 +61,6 @@ public final class Ticket extends PermitSet {
     this.caller = caller;
     this.since = since;
     threadsFirstCall = false;
-    epoch = resource.owner().epoch();
     takeOverBarePermit();
     seat = Roster.NO_SEAT;
     holder = caller;
@@ -246,9 +244,15 @@ public final class Ticket extends PermitSet {
     return task;
   }
 
-  /** Whether a library has been switched off since the call began, so its end may go unseen. */
+  /** Whether its library has been switched off since the call began, so its end may go unseen. */
   public boolean isInDoubt() {
-    return epoch != resource.owner().epoch();
+    return hooks != null && hooks.isOff();
+  }
+
+  /** Before admission: names the hooks that follow the call. */
+  public Ticket under(Switch followers) {
+    hooks = followers;
+    return this;
   }
 
   /** The application gave its connection back. */

@@ -1,8 +1,8 @@
 package dev.sluice.http.apache;
 
 import dev.sluice.descriptors.OpenSockets;
-import dev.sluice.http.Racy;
 import dev.sluice.library.Member;
+import dev.sluice.support.Racy;
 import dev.sluice.support.Supertype;
 import java.util.Collection;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.sluice.http.apache;
 
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
-import dev.sluice.http.Origin;
+import dev.sluice.guard.OriginName;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
@@ -180,6 +180,7 @@ final class Pool {
   /** The target's, also where the route goes through a proxy. */
   static String originOf(Object route) {
     Object host = TARGET.get(route);
-    return Origin.of((String) SCHEME.get(host), (String) HOST.get(host), (Integer) PORT.get(host));
+    return OriginName.of(
+        (String) SCHEME.get(host), (String) HOST.get(host), (Integer) PORT.get(host));
   }
 }

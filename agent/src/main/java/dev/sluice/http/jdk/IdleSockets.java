@@ -1,9 +1,9 @@
 package dev.sluice.http.jdk;
 
-import dev.sluice.http.Racy;
 import dev.sluice.library.Member;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
+import dev.sluice.support.Racy;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.IdentityHashMap;

@@ -1,8 +1,8 @@
 package dev.sluice.http.jdk;
 
 import dev.sluice.gate.Gate;
+import dev.sluice.guard.OriginName;
 import dev.sluice.http.NewClients;
-import dev.sluice.http.Origin;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Resources;
@@ -53,7 +53,7 @@ final class JdkHooks {
     }
     idleSockets.add(client);
     URI uri = request.uri();
-    String origin = Origin.of(uri.getScheme(), uri.getHost(), uri.getPort());
+    String origin = OriginName.of(uri.getScheme(), uri.getHost(), uri.getPort());
     Terms terms = request.timeout().map(JdkHooks::within).orElse(Terms.DEFAULT);
     Duration connect = ((HttpClient) client).connectTimeout().orElse(null);
     if (connect != null) {

@@ -4,7 +4,7 @@ import dev.sluice.descriptors.Account;
 import dev.sluice.descriptors.OpenSockets;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
-import dev.sluice.http.Origin;
+import dev.sluice.guard.OriginName;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Terms;
 import dev.sluice.support.Supertype;
@@ -56,7 +56,7 @@ final class Destination implements OpenSockets {
   Destination(Object destination) {
     jettys = new WeakReference<>(destination);
     String scheme = (String) SCHEME.get(destination);
-    origin = Origin.of(scheme, (String) HOST.get(destination), (Integer) PORT.get(destination));
+    origin = OriginName.of(scheme, (String) HOST.get(destination), (Integer) PORT.get(destination));
 
     Object pool = POOL.get(destination);
     Object client = CLIENT.get(destination);

@@ -1,9 +1,9 @@
 package dev.sluice.http.okhttp;
 
 import dev.sluice.descriptors.OpenSockets;
-import dev.sluice.http.Origin;
-import dev.sluice.http.Racy;
+import dev.sluice.guard.OriginName;
 import dev.sluice.library.Member;
+import dev.sluice.support.Racy;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.Collection;
@@ -50,7 +50,7 @@ final class Connections implements OpenSockets {
 
   static String originOf(Object requestOrAddress) {
     Object url = URL.get(requestOrAddress);
-    return Origin.of((String) SCHEME.get(url), (String) HOST.get(url), (Integer) PORT.get(url));
+    return OriginName.of((String) SCHEME.get(url), (String) HOST.get(url), (Integer) PORT.get(url));
   }
 
   /** Older versions guard a connection with its pool's monitor, and newer ones with its own. */

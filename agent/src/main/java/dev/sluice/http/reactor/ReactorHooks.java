@@ -2,7 +2,7 @@ package dev.sluice.http.reactor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.http.Origin;
+import dev.sluice.guard.OriginName;
 import dev.sluice.library.Hook;
 import dev.sluice.library.Member;
 import dev.sluice.resource.Resources;
@@ -57,7 +57,7 @@ final class ReactorHooks {
     int port = (Integer) PORT.get(target);
     Copy copy = Copy.of(provider);
 
-    Ticket ticket = resources.ticket(Kind.HTTP, Origin.of(scheme, host, port));
+    Ticket ticket = resources.ticket(Kind.HTTP, OriginName.of(scheme, host, port));
     try {
       Pool pool = limits.of(ticket.resource(), provider, config, host, port);
       Attempt attempt = new Attempt(ticket, pool, observer, byOperations);

@@ -1,4 +1,4 @@
-package dev.sluice.http;
+package dev.sluice.support;
 
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,11 +1,11 @@
-package dev.sluice.http;
+package dev.sluice.guard;
 
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Names an HTTP resource by scheme, host and port, and by nothing else. */
-public final class Origin {
+public final class OriginName {
   private static final int LONGEST_HOST = 255;
   private static final int HIGHEST_PORT = 65_535;
   private static final String UNKNOWN = "unknown";
@@ -21,7 +21,7 @@ public final class Origin {
   /** Most calls go where one has just been. Racy on purpose: each entry is checked before use. */
   private static final @Nullable Known[] RECENT = new Known[64];
 
-  private Origin() {}
+  private OriginName() {}
 
   /**
    * A negative port stands for the scheme's own. An IPv6 host may come with or without brackets.

@@ -1,4 +1,4 @@
-package dev.sluice.http;
+package dev.sluice.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OriginTest {
+class OriginNameTest {
   @ParameterizedTest
   @CsvSource({
     "HTTPS, API.Example.com, -1, https://api.example.com:443",
@@ -26,7 +26,7 @@ class OriginTest {
     "http, , 81, http://unknown:80"
   })
   void everyClientNamesAnOriginAlike(String scheme, String host, int port, String name) {
-    assertThat(Origin.of(scheme, host, port)).isEqualTo(name);
+    assertThat(OriginName.of(scheme, host, port)).isEqualTo(name);
   }
 
   @Test
@@ -37,7 +37,7 @@ class OriginTest {
   }
 
   private static WeakReference<String> named(String host) {
-    Origin.of("http", host, 81);
+    OriginName.of("http", host, 81);
     return new WeakReference<>(host);
   }
 }

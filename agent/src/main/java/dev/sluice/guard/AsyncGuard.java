@@ -1,0 +1,17 @@
+package dev.sluice.guard;
+
+import dev.sluice.settings.Kind;
+
+/** Guards the calls of a client that holds no thread for them. It never blocks. */
+public final class AsyncGuard {
+  private final Scope scope;
+
+  public AsyncGuard(Scope scope) {
+    this.scope = scope;
+  }
+
+  /** Starts a call on the current thread. It must be ended, whether or not it is ever admitted. */
+  public AsyncCall begin(String origin) {
+    return new AsyncCall(scope.begin(Kind.HTTP, origin));
+  }
+}

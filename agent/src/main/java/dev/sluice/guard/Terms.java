@@ -1,0 +1,49 @@
+package dev.sluice.guard;
+
+import dev.sluice.gate.Patience;
+
+/** What a client says about how one call may wait. Immutable, so that calls can share it. */
+public final class Terms {
+  /** For a client that never queues. */
+  public static final Terms NEVER_QUEUES = new Terms(dev.sluice.resource.Terms.DEFAULT);
+
+  final dev.sluice.resource.Terms conditions;
+
+  private Terms(dev.sluice.resource.Terms conditions) {
+    this.conditions = conditions;
+  }
+
+  /** For a client that would itself let a call wait that long; zero or less means for ever. */
+  public static Terms queueingFor(long millis) {
+    return new Terms(dev.sluice.resource.Terms.of(Patience.ofMillis(millis)));
+  }
+
+  /** The caller's own limit on the whole call, which is never outwaited. */
+  public Terms withTimeout(long nanos) {
+    return new Terms(conditions.withTimeout(nanos));
+  }
+
+  /** The client's limit on connecting, or zero. Waiting for a descriptor is part of connecting. */
+  public Terms withConnectMillis(long millis) {
+    return new Terms(conditions.withConnectMillis(millis));
+  }
+
+  /** Adds a cap, to be passed after those added before it. */
+  public Terms withCap(Cap cap) {
+    return new Terms(conditions.withCap(cap.gate));
+  }
+
+  /** How many calls the client would take, running and queued together, before it refused one. */
+  public Terms withLibraryBound(int calls) {
+    return new Terms(conditions.withLibraryBound(calls));
+  }
+
+  public Terms withSockets(Sockets open) {
+    return new Terms(conditions.withSockets(open));
+  }
+
+  /** {@link Long#MAX_VALUE} for none. */
+  public long timeoutNanos() {
+    return conditions.timeoutNanos();
+  }
+}

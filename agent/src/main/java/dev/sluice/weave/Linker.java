@@ -1,0 +1,93 @@
+package dev.sluice.weave;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import dev.sluice.guard.Refused;
+import dev.sluice.support.Faults;
+import java.lang.invoke.CallSite;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.MutableCallSite;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Links one copy's woven code to its advice, in such a way that no fault of the advice reaches the
+ * application. Byte Buddy's {@code suppress} would swallow a refusal too.
+ */
+final class Linker {
+  private final AdapterLoader loader;
+  private final LibraryCopy copy;
+
+  /** One for each advice method, however many places call it. */
+  private final Map<String, MutableCallSite> sites = new ConcurrentHashMap<>();
+
+  Linker(AdapterLoader loader, LibraryCopy copy) {
+    this.loader = loader;
+    this.copy = copy;
+  }
+
+  /** Takes no lock, since it calls the application's class loader. */
+  CallSite link(String adviceClass, String method, MethodType erased)
+      throws ReflectiveOperationException {
+    String key = adviceClass + "." + method;
+    MutableCallSite site = sites.get(key);
+    if (site == null) {
+      MutableCallSite made = new MutableCallSite(contained(find(adviceClass, method), erased));
+      site = sites.putIfAbsent(key, made);
+      site = site == null ? made : site;
+    }
+    if (copy.isOff()) {
+      silence();
+    }
+    return site;
+  }
+
+  /**
+   * Makes the advice do nothing from now on. An exit still runs if its entry can have left it
+   * state, so that calls under way unwind what they began.
+   */
+  void silence() {
+    sites.forEach(
+        (key, site) -> {
+          if (!Advices.takesEntryState(key)) {
+            site.setTarget(MethodHandles.empty(site.type()));
+          }
+        });
+    MutableCallSite.syncAll(sites.values().toArray(MutableCallSite[]::new));
+  }
+
+  private MethodHandle find(String adviceClass, String name) throws ReflectiveOperationException {
+    Class<?> advice = Class.forName(adviceClass, false, loader);
+    for (Method method : advice.getDeclaredMethods()) {
+      if (method.getName().equals(name) && Modifier.isStatic(method.getModifiers())) {
+        return MethodHandles.privateLookupIn(advice, MethodHandles.lookup()).unreflect(method);
+      }
+    }
+    throw new NoSuchMethodException(adviceClass + "." + name);
+  }
+
+  private MethodHandle contained(MethodHandle advice, MethodType erased)
+      throws ReflectiveOperationException {
+    MethodHandle handler =
+        MethodHandles.lookup().bind(this, "handle", methodType(void.class, Throwable.class));
+    return MethodHandles.catchException(
+        advice.asType(erased),
+        Throwable.class,
+        handler.asType(methodType(erased.returnType(), Throwable.class)));
+  }
+
+  @SuppressWarnings("unused") // By name.
+  private void handle(Throwable thrown) throws Throwable {
+    if (thrown instanceof Refused refused) {
+      throw refused.exception();
+    }
+    Faults.report(thrown);
+    if (thrown instanceof LinkageError) {
+      copy.switchOff("its adapter could not be linked"); // It would fail the same way each time.
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.sluice.weave;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import net.bytebuddy.jar.asm.Opcodes;
+import net.bytebuddy.jar.asm.commons.Remapper;
+
+/** Where shading has moved the packages that an adapter names, in one copy of its library. */
+final class Relocation extends Remapper {
+  private final Map<String, String> moved = new ConcurrentHashMap<>();
+
+  Relocation() {
+    super(Opcodes.ASM9);
+  }
+
+  void move(String root, String actualRoot) {
+    if (!root.equals(actualRoot)) {
+      moved.put(root, actualRoot);
+    }
+  }
+
+  /** Of roots that are nested, the longest applies. */
+  @Override
+  public String map(String name) {
+    String longest = "";
+    for (String root : moved.keySet()) {
+      if (name.startsWith(root) && root.length() > longest.length()) {
+        longest = root;
+      }
+    }
+    return longest.isEmpty() ? name : moved.get(longest) + name.substring(longest.length());
+  }
+}

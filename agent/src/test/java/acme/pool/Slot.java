@@ -1,0 +1,10 @@
+package acme.pool;
+
+/** A class that no adapter can name. */
+final class Slot {
+  private int uses;
+
+  int use() {
+    return ++uses;
+  }
+}
