@@ -6,7 +6,6 @@ import dev.sluice.http.jdk.JdkHttp2;
 import dev.sluice.http.jetty.Jetty;
 import dev.sluice.http.okhttp.OkHttp;
 import dev.sluice.http.reactor.ReactorNetty;
-import dev.sluice.http.urlconnection.UrlConnection;
 import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.jdbc.pool.Agroal;
@@ -40,7 +39,6 @@ final class Libraries {
 
     all.add(new JdkClient());
     all.add(new JdkHttp2());
-    all.add(new UrlConnection());
     all.add(new OkHttp());
     all.addAll(List.of(Apache.values()));
 

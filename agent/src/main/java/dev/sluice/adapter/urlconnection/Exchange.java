@@ -1,20 +1,13 @@
-package dev.sluice.http.urlconnection;
+package dev.sluice.adapter.urlconnection;
 
-import dev.sluice.descriptors.OpenSockets;
-import dev.sluice.http.Origin;
-import dev.sluice.library.Hook;
-import dev.sluice.library.Member;
-import dev.sluice.library.Raise;
-import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
-import dev.sluice.settings.Kind;
+import dev.sluice.guard.BlockingCall;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.OriginName;
+import dev.sluice.guard.Terms;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.SocketTimeoutException;
 import java.net.URL;
@@ -22,7 +15,7 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ticket of one connection's current hop. It never points at the connection.
+ * The call of one connection's current hop. It never points at the connection.
  *
  * <p>The connection's methods call each other, and close and reopen sockets as they retry. So what
  * became of the call is only read off the connection when the outermost method returns.
@@ -36,11 +29,7 @@ final class Exchange {
   private static final long LINGER = 50 * Clock.MILLISECOND;
   private static final String LIBRARY_PACKAGE = "sun.net.www.";
 
-  private static final Member.Field SOCKET = Member.field("http");
-  private static final Member.Field BODY = Member.field("inputStream");
-  private static final Member.Field FAILURE = Member.field("rememberedException");
-  private static final Member.Field HEADERS = Member.field("responses");
-  private static final Member.Method HEADER = Member.method("findValue", 1);
+  private static final String CONNECTION = "sun.net.www.protocol.http.HttpURLConnection";
 
   /** A thread that starts another call has shown that it is done with the last. */
   private static final ThreadLocal<@Nullable Exchange> LINGERING = new ThreadLocal<>();
@@ -53,72 +42,74 @@ final class Exchange {
     OVER
   }
 
-  private final Resources resources;
-  private final Sockets sockets;
-  private volatile @Nullable Ticket ticket;
+  private volatile @Nullable BlockingCall call;
   private volatile boolean unread;
 
   // Guarded by this, which is never held while waiting or doing I/O.
   private Phase phase = Phase.OVER;
   private int depth;
+  private boolean askedForBody;
   private @Nullable Object socket;
   private @Nullable Future<?> lingerTimer;
 
-  Exchange(Resources resources, Sockets sockets) {
-    this.resources = resources;
-    this.sockets = sockets;
-  }
+  @Hidden(type = CONNECTION, field = "http")
+  private static native @Nullable Object socketOf(HttpURLConnection connection);
+
+  @Hidden(type = CONNECTION, field = "inputStream")
+  private static native @Nullable InputStream bodyOf(HttpURLConnection connection);
+
+  @Hidden(type = CONNECTION, field = "rememberedException")
+  private static native @Nullable Exception failureOf(HttpURLConnection connection);
+
+  @Hidden(type = CONNECTION, field = "responses")
+  private static native Object headersOf(HttpURLConnection connection);
+
+  @Hidden(type = "sun.net.www.MessageHeader", method = "findValue")
+  private static native @Nullable String header(Object headers, String name);
 
   /** Each hop of a redirect comes this way, and takes a permit of its own origin. */
-  Hook.Exit openSocket(HttpURLConnection connection) {
+  BlockingCall openSocket(HttpURLConnection connection) {
     Exchange earlier = LINGERING.get();
     if (earlier != null) {
       LINGERING.remove();
       earlier.stopLingering();
     }
     end();
-    OpenSockets open = sockets.openFor(connection);
-    Ticket hop = newTicket(connection);
+    Terms terms =
+        Terms.NEVER_QUEUES
+            .withConnectMillis(connection.getConnectTimeout())
+            .withSockets(KeepAlive.openFor(connection));
+    BlockingCall hop = begin(connection);
     synchronized (this) {
-      ticket = hop;
+      call = hop;
       phase = Phase.REQUEST;
     }
-    try {
-      hop.admit(Terms.DEFAULT.withConnectMillis(connection.getConnectTimeout()).withSockets(open));
-    } catch (Rejection rejection) {
-      throw new Raise(new SocketTimeoutException(rejection.getMessage()));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new Raise(
-          new InterruptedIOException("Sluice: interrupted while waiting for " + hop.resource()));
-    }
-    return (result, thrown) -> {
-      if (thrown == null) {
-        hop.connected();
-      } else {
-        hop.fail();
-      }
-      return result;
-    };
+    hop.admit(terms, denial -> new SocketTimeoutException(denial.message()));
+    return hop;
   }
 
-  /** Wraps a public method of the connection; {@code forBody} if what it returns is the body. */
-  synchronized Hook.Exit enter(HttpURLConnection connection, boolean forBody) {
-    Hook.Exit exit =
-        (result, thrown) -> {
-          try {
-            InputStream arriving = leave(connection, forBody && result != null, thrown != null);
-            if (arriving != null && hasArrived(connection, arriving)) {
-              endUnread();
-            }
-            return result;
-          } catch (RuntimeException | Error fault) {
-            end(); // Nothing may be watching for the call's end.
-            throw fault;
-          }
-        };
+  /** A public method of the connection begins. Pair it with {@link #leave}. */
+  synchronized Exchange enter() {
     depth++;
-    return exit;
+    return this;
+  }
+
+  /** As {@link #enter}, for a method that returns the body, if not just to get at the status. */
+  synchronized Exchange enterForBody(boolean forTheApplication) {
+    askedForBody |= forTheApplication;
+    return enter();
+  }
+
+  void leave(HttpURLConnection connection, boolean returnedBody, boolean threw) {
+    try {
+      InputStream arriving = settle(connection, returnedBody, threw);
+      if (arriving != null && hasArrived(connection, arriving)) {
+        endUnread();
+      }
+    } catch (RuntimeException | Error fault) {
+      end(); // Nothing may be watching for the call's end.
+      throw fault;
+    }
   }
 
   synchronized boolean isOutermost() {
@@ -126,7 +117,7 @@ final class Exchange {
   }
 
   void read(boolean atEnd) {
-    Ticket current = ticket;
+    BlockingCall current = call;
     if (atEnd) {
       end();
     } else if (current != null) {
@@ -135,14 +126,16 @@ final class Exchange {
     }
   }
 
-  /** The socket is let go first, as another connection may have it before the method returns. */
-  synchronized Hook.@Nullable Exit releaseSocket(Object released) {
-    if (depth > 0 || released != socket) {
-      return null;
+  /**
+   * Lets the socket go first, as another connection may have it before the method returns. Returns
+   * whether the call is to end with that method.
+   */
+  synchronized boolean release(Object released) {
+    boolean own = depth == 0 && released == socket;
+    if (own) {
+      use(null);
     }
-    Hook.Exit exit = Hook.Exit.always(this::end);
-    use(null);
-    return exit;
+    return own;
   }
 
   synchronized void end() {
@@ -161,15 +154,20 @@ final class Exchange {
   }
 
   /** Returns the body if it is worth seeing whether all of it is here already. */
-  private synchronized @Nullable InputStream leave(
-      HttpURLConnection connection, boolean gaveBody, boolean threw) {
-    if (--depth > 0 || phase == Phase.OVER) {
+  private synchronized @Nullable InputStream settle(
+      HttpURLConnection connection, boolean returnedBody, boolean threw) {
+    if (--depth > 0) {
       return null;
     }
-    Object http = SOCKET.find(connection);
-    InputStream body = (InputStream) BODY.find(connection);
-    Ticket current = ticket;
-    if (body == null && current != null && (threw || FAILURE.find(connection) != null)) {
+    boolean gaveBody = askedForBody && returnedBody;
+    askedForBody = false;
+    if (phase == Phase.OVER) {
+      return null;
+    }
+    Object http = socketOf(connection);
+    InputStream body = bodyOf(connection);
+    BlockingCall current = call;
+    if (body == null && current != null && (threw || failureOf(connection) != null)) {
       current.fail();
       end();
     } else if (http == null) {
@@ -188,8 +186,8 @@ final class Exchange {
 
   private void startReading(HttpURLConnection connection, Object http) {
     if (phase == Phase.UNASKED) {
-      Ticket again = newTicket(connection);
-      ticket = again;
+      BlockingCall again = begin(connection);
+      call = again;
       again.admitUnderWay();
     }
     phase = Phase.READING;
@@ -198,7 +196,7 @@ final class Exchange {
     watch(connection, http);
   }
 
-  private void linger(Ticket current, Object http) {
+  private void linger(BlockingCall current, Object http) {
     phase = Phase.LINGERING;
     current.progressed();
     current.escape(); // Dropping the connection now is no leak.
@@ -214,8 +212,8 @@ final class Exchange {
   }
 
   private void letGo(Phase next) {
-    Ticket current = ticket;
-    ticket = null;
+    BlockingCall current = call;
+    call = null;
     phase = next;
     unread = next == Phase.UNASKED;
     if (current != null) {
@@ -234,31 +232,31 @@ final class Exchange {
 
   private void watch(HttpURLConnection connection, Object http) {
     use(http);
-    Ticket current = ticket;
+    BlockingCall current = call;
     if (current != null) {
-      current.watch(connection, () -> Sockets.close(http), LIBRARY_PACKAGE);
+      current.watch(connection, () -> KeepAlive.close(http), LIBRARY_PACKAGE);
     }
   }
 
   private void use(@Nullable Object http) {
     if (http != socket) {
-      sockets.move(this, socket, http);
+      KeepAlive.move(this, socket, http);
       socket = http;
     }
   }
 
-  private Ticket newTicket(HttpURLConnection connection) {
+  private static BlockingCall begin(HttpURLConnection connection) {
     URL url = connection.getURL();
-    return resources.ticket(Kind.HTTP, Origin.of(url.getProtocol(), url.getHost(), url.getPort()));
+    return UrlConnection.GUARD.begin(
+        OriginName.of(url.getProtocol(), url.getHost(), url.getPort()));
   }
 
   /** A chunked stream that finds its end while looking ahead lets its socket go by itself. */
-  private static boolean hasArrived(HttpURLConnection connection, InputStream body)
-      throws Exception {
+  private static boolean hasArrived(HttpURLConnection connection, InputStream body) {
     try {
       int available = body.available();
-      return HEADER.call(HEADERS.get(connection), "content-length") instanceof String length
-          && available >= Long.parseLong(length.strip());
+      String length = header(headersOf(connection), "content-length");
+      return length != null && available >= Long.parseLong(length.strip());
     } catch (IOException | NumberFormatException leftForTheApplicationToFind) {
       return false;
     }

@@ -1,5 +1,5 @@
 /** The adapter for {@code HttpURLConnection}, over http and https. */
 @NullMarked
-package dev.sluice.http.urlconnection;
+package dev.sluice.adapter.urlconnection;
 
 import org.jspecify.annotations.NullMarked;
