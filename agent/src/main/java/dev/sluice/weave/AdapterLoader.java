@@ -26,13 +26,7 @@ public final class AdapterLoader extends ClassLoader implements Scope.Home {
   static final String ADAPTERS = "dev/sluice/adapter/";
 
   private static final Handle LINK_ACCESSOR =
-      new Handle(
-          Opcodes.H_INVOKESTATIC,
-          "dev/sluice/weave/AdapterLoader",
-          "linkAccessor",
-          "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;"
-              + "Ljava/lang/String;)Ljava/lang/invoke/CallSite;",
-          false);
+      AdviceCalls.bootstrap("dev/sluice/weave/AdapterLoader", "linkAccessor");
 
   static {
     registerAsParallelCapable();
@@ -117,7 +111,7 @@ public final class AdapterLoader extends ClassLoader implements Scope.Home {
         return code;
       }
       String key = Accessor.keyOf(new Outline.Member(owner, name, descriptor, access));
-      Forwarder.writeBody(code, name, descriptor, LINK_ACCESSOR, key);
+      AdviceCalls.writeForwarding(code, name, descriptor, LINK_ACCESSOR, key);
       return null;
     }
   }

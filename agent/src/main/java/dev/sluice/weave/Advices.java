@@ -1,12 +1,10 @@
 package dev.sluice.weave;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.asm.Advice;
-import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
 import net.bytebuddy.implementation.bytecode.StackManipulation;
@@ -21,7 +19,6 @@ import net.bytebuddy.jar.asm.TypePath;
 import net.bytebuddy.jar.asm.commons.ClassRemapper;
 import net.bytebuddy.jar.asm.commons.SimpleRemapper;
 import net.bytebuddy.pool.TypePool;
-import net.bytebuddy.utility.JavaConstant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +32,10 @@ final class Advices {
   private static final Map<String, Advice> parsed = new ConcurrentHashMap<>();
   private static final Set<String> withEntryState = ConcurrentHashMap.newKeySet();
 
-  private static final Advice.WithCustomMapping LINKED =
+  private static final Advice.WithCustomMapping ASSIGNING =
       Advice.withCustomMapping()
           .with(new Advice.AssignReturned.Factory())
-          .with(new ArgumentReplacement())
-          .bootstrap(Bridge.link(), new AdviceClassName());
+          .with(new ArgumentReplacement());
 
   /** The annotations are the only other types that a signature leads to, and they are Sluice's. */
   private static final TypePool ANNOTATIONS =
@@ -78,7 +74,7 @@ final class Advices {
             return wanted.equals(name) ? super.doDescribe(wanted) : ANNOTATIONS.describe(wanted);
           }
         };
-    return LINKED
+    return ASSIGNING
         .to(pool.describe(name).resolve(), ClassFileLocator.NoOp.INSTANCE)
         .withAssigner(new AlwaysCasting());
   }
@@ -153,22 +149,6 @@ final class Advices {
         }
       }
       return erased.toString();
-    }
-  }
-
-  /** Tells the bridge whose advice a call site wants. */
-  private static final class AdviceClassName implements Advice.BootstrapArgumentResolver.Factory {
-    @Override
-    public Advice.BootstrapArgumentResolver resolve(
-        MethodDescription.InDefinedShape advice, boolean exit) {
-      List<JavaConstant> constants =
-          List.of(JavaConstant.Simple.ofLoaded(advice.getDeclaringType().getName()));
-      return new Advice.BootstrapArgumentResolver() {
-        @Override
-        public List<JavaConstant> resolve(TypeDescription type, MethodDescription method) {
-          return constants;
-        }
-      };
     }
   }
 

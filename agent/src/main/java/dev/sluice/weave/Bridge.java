@@ -3,12 +3,12 @@ package dev.sluice.weave;
 import java.io.IOException;
 import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.util.Objects;
 import java.util.function.Function;
 import net.bytebuddy.description.method.MethodDescription;
+import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.Opcodes;
+import net.bytebuddy.jar.asm.Type;
 import net.bytebuddy.jar.asm.commons.ClassRemapper;
 import net.bytebuddy.jar.asm.commons.SimpleRemapper;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** Puts {@link dev.sluice.bridge.SluiceBridge} into {@code java.lang}, where no compiler would. */
 final class Bridge {
   private static final String SOURCE = "dev/sluice/bridge/SluiceBridge";
-  private static final String TARGET = "java/lang/SluiceBridge";
+  static final String NAME = "java/lang/SluiceBridge";
 
-  private static volatile @Nullable Class<?> defined;
+  private static @Nullable Class<?> defined;
 
   private Bridge() {}
 
@@ -28,7 +28,7 @@ final class Bridge {
     Class<?> bridge = defined;
     if (bridge == null) {
       ClassWriter writer = new ClassWriter(0);
-      SimpleRemapper rename = new SimpleRemapper(Opcodes.ASM9, SOURCE, TARGET);
+      SimpleRemapper rename = new SimpleRemapper(Opcodes.ASM9, SOURCE, NAME);
       ClassFiles.open(ClassFiles.own(SOURCE)).accept(new ClassRemapper(writer, rename), 0);
       bridge =
           MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup())
@@ -38,20 +38,10 @@ final class Bridge {
     bridge.getField("linker").set(null, linker);
   }
 
-  static MethodDescription.InDefinedShape link() {
-    return method("link", MethodHandles.Lookup.class, String.class, MethodType.class, String.class);
-  }
-
-  static MethodDescription.InDefinedShape replace() {
-    return method("replace", Object.class, Object.class);
-  }
-
-  private static MethodDescription.InDefinedShape method(String name, Class<?>... parameters) {
-    try {
-      return new MethodDescription.ForLoadedMethod(
-          Objects.requireNonNull(defined).getMethod(name, parameters));
-    } catch (NoSuchMethodException e) {
-      throw new IllegalStateException(e);
-    }
+  static MethodDescription replace() {
+    TypeDescription bridge = Descriptions.type(Type.getObjectType(NAME));
+    String descriptor = "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+    return Descriptions.method(
+        bridge, Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC, "replace", descriptor);
   }
 }

@@ -40,8 +40,7 @@ final class Weaver extends ClassVisitor {
   private final List<List<Selector>> selectors = new ArrayList<>();
   private final TypeDescription type;
   private final Implementation.Context context;
-  private final Forwarder forwarder;
-  private final boolean tooOldToLink;
+  private final AdviceCalls calls;
 
   private Weaver(ClassReader reader, ClassWriter writer, List<Placement> placements) {
     super(Opcodes.ASM9, writer);
@@ -50,9 +49,8 @@ final class Weaver extends ClassVisitor {
       selectors.add(placement.selectors());
     }
     type = Descriptions.type(Type.getObjectType(reader.getClassName()));
-    forwarder = new Forwarder(reader.getClassName());
     int major = reader.readUnsignedShort(MAJOR_VERSION_OFFSET);
-    tooOldToLink = major < Opcodes.V1_7;
+    calls = new AdviceCalls(reader.getClassName(), major);
     ClassFileVersion version = ClassFileVersion.ofMinorMajor(major);
     context =
         Implementation.Context.Disabled.Factory.INSTANCE.make(
@@ -69,7 +67,8 @@ final class Weaver extends ClassVisitor {
     ClassWriter writer = new ClassWriter(reader, 0);
     Weaver weaver = new Weaver(reader, writer, placements);
     reader.accept(weaver, 0);
-    return new Woven(writer.toByteArray(), weaver.forwarder.name, weaver.forwarder.toClassFile());
+    return new Woven(
+        writer.toByteArray(), weaver.calls.companionName, weaver.calls.companionFile());
   }
 
   @Override
@@ -81,7 +80,7 @@ final class Weaver extends ClassVisitor {
       if (selects(selectors.get(i), name, descriptor)) {
         if (method == null) {
           method = Descriptions.method(type, access, name, descriptor);
-          code = tooOldToLink ? forwarder.divert(code) : code;
+          code = calls.linking(code);
         }
         code = advise(placements.get(i), method, code);
       }
