@@ -12,7 +12,6 @@ import dev.sluice.jdbc.pool.Agroal;
 import dev.sluice.jdbc.pool.C3p0;
 import dev.sluice.jdbc.pool.Dbcp2;
 import dev.sluice.jdbc.pool.Druid;
-import dev.sluice.jdbc.pool.Hikari;
 import dev.sluice.jdbc.pool.TomcatJdbc;
 import dev.sluice.library.Library;
 import dev.sluice.report.meters.Micrometer;
@@ -25,7 +24,6 @@ final class Libraries {
 
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
-    all.add(new Hikari());
     Dbcp2 dbcp = new Dbcp2();
     all.add(dbcp);
     all.add(dbcp.commonsPool());

@@ -1,0 +1,71 @@
+package dev.sluice.guard.pool;
+
+import dev.sluice.guard.ReplacesArgument;
+import dev.sluice.resource.Recovery;
+import dev.sluice.resource.Ticket;
+import dev.sluice.support.Clock;
+import org.jspecify.annotations.Nullable;
+
+/** A borrow that has its permit and is on its way into the pool. It stays on one thread. */
+public final class Borrow implements ReplacesArgument.By {
+  /** A borrower that may outwait gets this long for the pool to open a connection. */
+  private static final long LEAST_POOL_WAIT_MILLIS = 1000;
+
+  final Ticket ticket;
+
+  /** The delayed borrow that this one was made inside, if this one is delayed too. */
+  @Nullable Borrow outer;
+
+  private final Object pool;
+  private final long waitedNanos;
+  private boolean tried;
+
+  Borrow(Object pool, Ticket ticket, long waitedNanos) {
+    this.pool = pool;
+    this.ticket = ticket;
+    this.waitedNanos = waitedNanos;
+  }
+
+  public Object pool() {
+    return pool;
+  }
+
+  /** How long it waited at Sluice. */
+  public long waitedNanos() {
+    return waitedNanos;
+  }
+
+  /**
+   * What is left of a positive timeout. It is at least a millisecond, in which a pool still lends
+   * what it has ready; to most pools, zero means for ever.
+   */
+  public long remaining(long timeoutMillis) {
+    long left = timeoutMillis - waitedNanos / Clock.MILLISECOND;
+    long lenient = Math.min(timeoutMillis, LEAST_POOL_WAIT_MILLIS);
+    return left < lenient && ticket.mayOutwait() ? lenient : Math.max(1, left);
+  }
+
+  /** Takes the wait off a borrowing method's own timeout argument, which is in milliseconds. */
+  @Override
+  public @Nullable Object replace(@Nullable Object timeout) {
+    return waitedNanos > 0 && timeout instanceof Long millis && millis > 0
+        ? Long.valueOf(remaining(millis))
+        : timeout;
+  }
+
+  /**
+   * Treats the collection of {@code handle}, while its slot is out, as proof of a leak.
+   *
+   * @param recovery none if the pool has already taken the slot back
+   */
+  public void watch(Object handle, @Nullable SlotRecovery recovery) {
+    ticket.watch(handle, recovery != null ? recovery : Recovery.RETURNED);
+  }
+
+  /** True once: a pool that tries again starts its timeout afresh. */
+  boolean isFirstTry() {
+    boolean first = !tried;
+    tried = true;
+    return first;
+  }
+}

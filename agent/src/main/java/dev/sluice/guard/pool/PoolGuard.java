@@ -1,0 +1,203 @@
+package dev.sluice.guard.pool;
+
+import dev.sluice.gate.Refusal;
+import dev.sluice.guard.Refused;
+import dev.sluice.guard.Scope;
+import dev.sluice.guard.connect.Interruptions;
+import dev.sluice.guard.connect.PoolIdentity;
+import dev.sluice.guard.pool.PoolTraits.Outcome;
+import dev.sluice.resource.Caller;
+import dev.sluice.resource.Rejection;
+import dev.sluice.resource.Resource;
+import dev.sluice.resource.Resources;
+import dev.sluice.resource.Terms;
+import dev.sluice.resource.Ticket;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Faults;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the borrowers of one library's pools wait at Sluice. What becomes of a borrow once the pool
+ * has lent is tracked by {@link Slots}.
+ *
+ * <p>Each way to borrow returns null if the borrow needs no permit, and throws {@link Refused} with
+ * the pool's own exception if it gets none. Give the result to {@link #lent}.
+ */
+public final class PoolGuard<P> {
+  /** For a fan-out at a pool that never waits. Zero would mean for ever. */
+  private static final long LEAST_PATIENCE_MILLIS = 1;
+
+  /** Borrowers that found their pool full and have not yet left its line, over all pools. */
+  private static final AtomicInteger waitingAnywhere = new AtomicInteger();
+
+  private final Scope scope;
+  private final PoolTraits<P> traits;
+
+  public PoolGuard(Scope scope, PoolTraits<P> traits) {
+    this.scope = scope;
+    this.traits = traits;
+  }
+
+  static boolean isAnyBorrowerWaiting() {
+    return waitingAnywhere.get() > 0;
+  }
+
+  /** Waits for a permit. A timeout of zero or less stands for a pool that waits for ever. */
+  public @Nullable Borrow borrow(P pool, long timeoutMillis) {
+    Caller caller = Caller.current();
+    if (caller.isConnecting()) {
+      return null;
+    }
+    PoolLine line = lineOf(pool);
+    return admit(pool, line, scope.begin(line.resource, caller), line.termsFor(timeoutMillis));
+  }
+
+  /** Borrows from a pool that fails at once when it has nothing to lend. */
+  public @Nullable Borrow borrowOrFail(P pool) {
+    Caller caller = Caller.current();
+    if (caller.isConnecting()) {
+      return null;
+    }
+    PoolLine line = lineOf(pool);
+    Ticket ticket = scope.begin(line.resource, caller);
+    Terms terms = line.termsFor(LEAST_PATIENCE_MILLIS);
+    boolean atOnce = line.isFull() && !ticket.mayOutwait();
+    return admit(pool, line, ticket, atOnce ? terms.withTimeout(0) : terms);
+  }
+
+  /** Lets a borrower past the line, to a pool that is about to refuse it in its own way. */
+  public @Nullable Borrow borrowOutOfTurn(P pool) {
+    Caller caller = Caller.current();
+    if (caller.isConnecting()) {
+      return null;
+    }
+    PoolLine line = lineOf(pool);
+    Ticket ticket = scope.begin(line.resource, caller);
+    ticket.overdraw();
+    return admit(pool, line, ticket, Terms.DEFAULT);
+  }
+
+  /** The borrowing method has ended. With no handle it failed, and the permit returns. */
+  @SuppressWarnings("unchecked") // This guard made the borrow, from a P.
+  public void lent(@Nullable Borrow borrow, @Nullable Object handle) {
+    if (borrow == null) {
+      return;
+    }
+    boolean tracked = false;
+    try {
+      if (handle != null) {
+        traits.lent((P) borrow.pool(), handle, borrow);
+        tracked = true;
+      }
+    } finally {
+      if (borrow.waitedNanos() > 0) {
+        Delays.remove(borrow);
+      }
+      if (!tracked) {
+        borrow.ticket.fail();
+      }
+    }
+  }
+
+  private Borrow admit(P pool, PoolLine line, Ticket first, Terms terms) {
+    Ticket ticket = first;
+    for (int retries = 0; ; retries++) {
+      try {
+        return enter(pool, ticket, await(line, ticket, terms));
+      } catch (Rejection rejection) {
+        noteWait(pool, scope.clock().now() - ticket.since(), Outcome.REFUSED);
+        if (rejection.reason() == Refusal.CLOSED) {
+          throw new Refused(traits.closed(pool, rejection.getMessage()));
+        }
+        if (!isPoolsOwnTimeout(line.resource, rejection) || !traits.triesAgain(pool, retries)) {
+          throw new Refused(traits.refusal(pool, rejection.getMessage()));
+        }
+        ticket = scope.begin(line.resource, ticket.caller());
+      } catch (InterruptedException e) {
+        noteWait(pool, scope.clock().now() - ticket.since(), Outcome.INTERRUPTED);
+        Refused failure = Interruptions.refuse(line.resource.name(), e);
+        if (!traits.keepsInterrupt(pool)) {
+          boolean unused = Thread.interrupted();
+        }
+        throw failure;
+      }
+    }
+  }
+
+  private static long await(PoolLine line, Ticket ticket, Terms terms)
+      throws Rejection, InterruptedException {
+    if (!line.isFull()) {
+      return ticket.admit(terms);
+    }
+    waitingAnywhere.getAndIncrement();
+    try {
+      return ticket.admit(terms);
+    } finally {
+      waitingAnywhere.getAndDecrement();
+    }
+  }
+
+  private Borrow enter(P pool, Ticket ticket, long waitedNanos) {
+    try {
+      Borrow borrow = new Borrow(pool, ticket, waitedNanos);
+      if (waitedNanos > 0) {
+        noteWait(pool, waitedNanos, Outcome.SERVED);
+        Delays.add(borrow);
+      }
+      return borrow;
+    } catch (RuntimeException | Error fault) {
+      ticket.close();
+      throw fault;
+    }
+  }
+
+  private void noteWait(P pool, long nanos, Outcome outcome) {
+    try {
+      traits.waited(pool, nanos, outcome);
+    } catch (RuntimeException | LinkageError fault) {
+      Faults.report(fault); // A statistic must not change what becomes of the borrow.
+    }
+  }
+
+  private static boolean isPoolsOwnTimeout(Resource resource, Rejection rejection) {
+    return (rejection.reason() == Refusal.TIMEOUT || rejection.reason() == Refusal.OUTAGE)
+        && resource.policy().maxWaitNanos() == Policy.AUTO
+        && resource.isAtPoolSize();
+  }
+
+  private PoolLine lineOf(P pool) {
+    PoolLine known = Pools.find(pool);
+    return known != null ? known : register(pool);
+  }
+
+  private PoolLine register(P pool) {
+    String name = PoolIdentity.label(traits.name(pool));
+    String database = PoolIdentity.database(urlOf(pool));
+    scope.inUse(pool, "connection pool");
+    Resources resources = scope.resources();
+    IntSupplier size = new Size<>(new WeakReference<>(traits), new WeakReference<>(pool));
+    return Pools.add(pool, () -> new PoolLine(resources, resources.addPool(name, database, size)));
+  }
+
+  private @Nullable String urlOf(P pool) {
+    try {
+      return traits.url(pool);
+    } catch (RuntimeException | LinkageError unfamiliar) {
+      return null; // The pool is guarded all the same.
+    }
+  }
+
+  /** The core keeps this, and the traits would keep the application's class loader alive. */
+  private record Size<P>(WeakReference<PoolTraits<P>> traits, WeakReference<P> pool)
+      implements IntSupplier {
+    @Override
+    public int getAsInt() {
+      PoolTraits<P> liveTraits = traits.get();
+      P livePool = pool.get();
+      return liveTraits == null || livePool == null ? Resource.GONE : liveTraits.size(livePool);
+    }
+  }
+}

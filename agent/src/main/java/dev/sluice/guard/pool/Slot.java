@@ -1,0 +1,90 @@
+package dev.sluice.guard.pool;
+
+import dev.sluice.resource.BorrowActivity;
+import dev.sluice.resource.Ticket;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who has one of a pool's slots. A claim belongs to the slot and not to the application's handle,
+ * because a pool can take a slot back in many ways besides {@code close()}.
+ */
+public final class Slot {
+  private static final AtomicReferenceFieldUpdater<Slot, @Nullable Ticket> CLAIM =
+      AtomicReferenceFieldUpdater.newUpdater(Slot.class, Ticket.class, "claim");
+
+  final BorrowActivity activity = new BorrowActivity();
+
+  /** Whether its database has session locks, so that its SQL is worth reading. */
+  final boolean canHoldLocks;
+
+  private volatile @Nullable Ticket claim;
+  private volatile @Nullable LockNotes lockNotes;
+
+  Slot(boolean canHoldLocks) {
+    this.canHoldLocks = canHoldLocks;
+  }
+
+  /** Only the borrower may call this. */
+  void lend(Ticket ticket) {
+    activity.lentTo(ticket.caller());
+    ticket.followWith(activity);
+    LockNotes notes = lockNotes;
+    if (notes != null) {
+      notes.lentAgain();
+    }
+    Ticket earlier = claim;
+    CLAIM.lazySet(this, ticket);
+    if (earlier != null) {
+      earlier.close(); // The pool took the slot back in a way that no hook saw.
+    }
+  }
+
+  void noteSql(String sql, boolean prepared) {
+    if (canHoldLocks && LockNotes.mayConcern(sql)) {
+      lockNotes().read(sql, prepared);
+    }
+  }
+
+  synchronized LockNotes lockNotes() {
+    LockNotes notes = lockNotes;
+    if (notes == null) {
+      notes = new LockNotes();
+      lockNotes = notes;
+    }
+    return notes;
+  }
+
+  /** The ticket of a slot that is out. */
+  @Nullable Ticket ticket() {
+    return claim;
+  }
+
+  /**
+   * Takes the claim off the slot now, as another thread may borrow it before the pool's method
+   * ends. The result ends the claim, once the slot is really free.
+   *
+   * @param givenBack whether the application is returning it, and not the pool taking it back
+   */
+  @Nullable Ending detach(boolean givenBack) {
+    Ticket ticket = claim;
+    if (ticket == null) {
+      return null;
+    }
+    // Made first: a ticket that was detached and never closed would pass for a leak, and its slot
+    // be rolled back under the next borrower.
+    Ending ending = new Detached(ticket, givenBack);
+    return CLAIM.compareAndSet(this, ticket, null) ? ending : null;
+  }
+
+  private record Detached(Ticket ticket, boolean givenBack) implements Ending {
+    @Override
+    public void run() {
+      if (givenBack) {
+        ticket.giveBack();
+      } else {
+        ticket.succeed();
+      }
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.sluice.guard.pool;
+
+import dev.sluice.resource.Ticket;
+import dev.sluice.support.StableTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tracks which borrow has each slot of one library's pools, however that borrow waited. A slot is
+ * known by the pool's own object for it, which is held weakly.
+ */
+public final class Slots {
+  /** Leads from what the application holds to the pool's own object. */
+  @FunctionalInterface
+  public interface Finder {
+    /** Takes a connection, statement or the like. Returns null if that is on no slot. */
+    @Nullable Object slotOf(Object wrapper);
+  }
+
+  private final Finder finder;
+  private final StableTable<Slot> slots = new StableTable<>();
+
+  public Slots(Finder finder) {
+    this.finder = finder;
+  }
+
+  /** Ties a borrow to the slot that the pool has just lent it. */
+  public Slot lend(Object slot, Borrow borrow) {
+    Ticket ticket = borrow.ticket;
+    Slot known = slots.get(slot);
+    if (known == null) {
+      boolean canHoldLocks = SessionLocks.mayExistIn(ticket.resource().database());
+      known = slots.getOrMake(slot, () -> new Slot(canHoldLocks));
+    }
+    known.lend(ticket);
+    return known;
+  }
+
+  /** The slot that a wrapper is on; none if that has never been lent with a permit. */
+  public @Nullable Slot under(Object wrapper) {
+    return find(finder.slotOf(wrapper));
+  }
+
+  /** None unless the slot is out. */
+  public @Nullable SlotClaim claimOn(@Nullable Object slot) {
+    Slot known = find(slot);
+    Ticket ticket = known == null ? null : known.ticket();
+    return ticket == null ? null : new SlotClaim(ticket);
+  }
+
+  /** On entering a method by which the application gives a slot back. */
+  public @Nullable Ending returning(@Nullable Object slot) {
+    Slot known = find(slot);
+    return known == null ? null : known.detach(true);
+  }
+
+  /** On entering a method by which the pool destroys a slot or takes it back, borrowed or not. */
+  public @Nullable Ending discarding(@Nullable Object slot) {
+    Slot known = find(slot);
+    return known == null ? null : known.detach(false);
+  }
+
+  private @Nullable Slot find(@Nullable Object slot) {
+    return slot == null ? null : slots.get(slot);
+  }
+}
