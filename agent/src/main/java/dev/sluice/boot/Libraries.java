@@ -10,7 +10,6 @@ import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.jdbc.pool.Agroal;
 import dev.sluice.jdbc.pool.C3p0;
-import dev.sluice.jdbc.pool.Dbcp2;
 import dev.sluice.jdbc.pool.Druid;
 import dev.sluice.jdbc.pool.TomcatJdbc;
 import dev.sluice.library.Library;
@@ -24,9 +23,6 @@ final class Libraries {
 
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
-    Dbcp2 dbcp = new Dbcp2();
-    all.add(dbcp);
-    all.add(dbcp.commonsPool());
     all.add(new TomcatJdbc());
     all.add(new C3p0());
     all.add(new Agroal());

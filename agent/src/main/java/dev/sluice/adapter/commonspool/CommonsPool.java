@@ -1,0 +1,83 @@
+package dev.sluice.adapter.commonspool;
+
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.Library;
+import dev.sluice.guard.pool.Borrow;
+import dev.sluice.guard.pool.Delays;
+import dev.sluice.guard.pool.Ending;
+import dev.sluice.guard.pool.Pools;
+import dev.sluice.support.Clock;
+import java.time.Duration;
+import net.bytebuddy.asm.Advice;
+import net.bytebuddy.asm.Advice.AssignReturned;
+import net.bytebuddy.asm.Advice.AssignReturned.ToArguments.ToArgument;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commons Pool 2, where DBCP's timeout and wait statistics live. Its hooks concern only the pools
+ * that DBCP borrows from. Earlier versions count in milliseconds, and later ones in durations.
+ */
+@Library(id = "commons-pool2", root = "org.apache.commons.pool2.")
+final class CommonsPool {
+  private static final String POOL = "impl.GenericObjectPool";
+
+  private CommonsPool() {}
+
+  /** One of these methods may call the other, which then finds the timeout shortened already. */
+  @Hook(
+      type = POOL,
+      method = {"borrowObject(J)*", "?borrowObject(Ljava/time/Duration;)*"})
+  static final class ShortenTimeout {
+    @Advice.OnMethodEnter(inline = false)
+    @AssignReturned.ToArguments(@ToArgument(0))
+    static @Nullable Object enter(@Advice.This Object pool, @Advice.Argument(0) Object timeout) {
+      if (Delays.in(pool) == null) {
+        return null;
+      }
+      long left =
+          Delays.shorten(
+              pool, timeout instanceof Duration given ? given.toMillis() : (Long) timeout);
+      if (left == 0) {
+        return null;
+      }
+      return timeout instanceof Duration ? Duration.ofMillis(left) : (Object) left;
+    }
+  }
+
+  @Hook(type = "impl.BaseGenericObjectPool", method = "updateStatsBorrow")
+  static final class RecordBorrow {
+    @Advice.OnMethodEnter(inline = false)
+    @AssignReturned.ToArguments(@ToArgument(1))
+    static @Nullable Object enter(@Advice.This Object pool, @Advice.Argument(1) Object ownWait) {
+      Borrow borrow = Delays.in(pool);
+      if (borrow == null) {
+        return null;
+      }
+      return ownWait instanceof Duration own
+          ? own.plusNanos(borrow.waitedNanos())
+          : (Object) ((Long) ownWait + borrow.waitedNanos() / Clock.MILLISECOND);
+    }
+  }
+
+  @Hook(type = POOL, method = "getNumWaiters")
+  static final class CountWaiting {
+    @Advice.OnMethodExit(inline = false)
+    @AssignReturned.ToReturned
+    static int exit(@Advice.This Object pool, @Advice.Return int own) {
+      return own + Pools.waiting(pool);
+    }
+  }
+
+  @Hook(type = POOL, method = "close")
+  static final class ShutDown {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Ending enter(@Advice.This Object pool) {
+      return Pools.closing(pool);
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Ending ending) {
+      Ending.finish(ending);
+    }
+  }
+}
