@@ -11,7 +11,6 @@ import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.jdbc.pool.Agroal;
 import dev.sluice.jdbc.pool.C3p0;
 import dev.sluice.jdbc.pool.Druid;
-import dev.sluice.jdbc.pool.TomcatJdbc;
 import dev.sluice.library.Library;
 import dev.sluice.report.meters.Micrometer;
 import java.util.ArrayList;
@@ -23,7 +22,6 @@ final class Libraries {
 
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
-    all.add(new TomcatJdbc());
     all.add(new C3p0());
     all.add(new Agroal());
     all.add(new Druid());

@@ -1,0 +1,226 @@
+package dev.sluice.adapter.tomcat;
+
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.Library;
+import dev.sluice.guard.Scope;
+import dev.sluice.guard.connect.OwnConnects;
+import dev.sluice.guard.pool.Borrow;
+import dev.sluice.guard.pool.Delays;
+import dev.sluice.guard.pool.DriverObjects;
+import dev.sluice.guard.pool.Ending;
+import dev.sluice.guard.pool.PoolGuard;
+import dev.sluice.guard.pool.Pools;
+import dev.sluice.guard.pool.Slot;
+import dev.sluice.guard.pool.Slots;
+import dev.sluice.guard.pool.Uses;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import net.bytebuddy.asm.Advice;
+import net.bytebuddy.asm.Advice.AssignReturned;
+import net.bytebuddy.asm.Advice.AssignReturned.ToArguments.ToArgument;
+import org.apache.tomcat.jdbc.pool.ConnectionPool;
+import org.apache.tomcat.jdbc.pool.StatementFacade;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tomcat's JDBC pool: the hooks. A slot is a {@code PooledConnection}, and a handle is a proxy over
+ * a chain of interceptors, so every call on it passes through one {@code invoke} method.
+ */
+@Library(id = "tomcat-jdbc", root = "org.apache.tomcat.jdbc.")
+final class TomcatJdbc {
+  private static final String POOL = "pool.ConnectionPool";
+  private static final String CHAIN_END = "pool.ProxyConnection";
+  private static final String STATEMENT = "pool.StatementFacade$StatementProxy";
+  private static final String RESULTS = "pool.StatementFacade$ResultSetProxy";
+
+  /** As the timeout of one borrow, it stands for the pool's own. */
+  private static final int POOLS_TIMEOUT = -1;
+
+  private static final TomcatTraits TRAITS = new TomcatTraits();
+  static final PoolGuard<ConnectionPool> GUARD =
+      new PoolGuard<>(Scope.of(TomcatJdbc.class), TRAITS);
+  static final Slots SLOTS = new Slots(TRAITS);
+
+  private TomcatJdbc() {}
+
+  @Hidden(type = "org.apache.tomcat.jdbc." + STATEMENT, field = "this$0")
+  static native StatementFacade facadeOfStatement(Object handler);
+
+  @Hidden(type = "org.apache.tomcat.jdbc." + RESULTS, field = "this$0")
+  static native StatementFacade facadeOfResults(Object handler);
+
+  /**
+   * Tells the facade's own proxies from the driver's objects. It keeps the link alive until now.
+   */
+  static void account(Object link, @Nullable Object result) {
+    boolean wrapped =
+        result instanceof Proxy
+            && Proxy.getInvocationHandler(result)
+                .getClass()
+                .getName()
+                .contains(".StatementFacade$");
+    DriverObjects.account(SLOTS, link, wrapped ? null : result);
+  }
+
+  static @Nullable Object first(@Nullable Object @Nullable [] arguments) {
+    return arguments == null || arguments.length == 0 ? null : arguments[0];
+  }
+
+  @Hook(type = POOL, method = "getConnection")
+  static final class GetConnection {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Borrow enter(@Advice.This ConnectionPool pool) {
+      return pool.isClosed() ? null : GUARD.borrow(pool, pool.getPoolProperties().getMaxWait());
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(
+        @Advice.Enter @Nullable Borrow borrow, @Advice.Return @Nullable Object handle) {
+      GUARD.lent(borrow, handle);
+    }
+  }
+
+  @Hook(type = POOL, method = "borrowConnection(I*")
+  static final class ShortenTimeout {
+    @Advice.OnMethodEnter(inline = false)
+    @AssignReturned.ToArguments(@ToArgument(0))
+    static int enter(@Advice.This ConnectionPool pool, @Advice.Argument(0) int timeout) {
+      return timeout == POOLS_TIMEOUT
+          ? (int) Delays.shorten(pool, pool.getPoolProperties().getMaxWait())
+          : 0;
+    }
+  }
+
+  @Hook(type = POOL, method = "returnConnection")
+  static final class Return {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Ending enter(@Advice.Argument(0) @Nullable Object slot) {
+      return SLOTS.returning(slot);
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Ending ending) {
+      Ending.finish(ending);
+    }
+  }
+
+  @Hook(type = POOL, method = "release")
+  static final class Discard {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Ending enter(@Advice.Argument(0) @Nullable Object slot) {
+      return SLOTS.discarding(slot);
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Ending ending) {
+      Ending.finish(ending);
+    }
+  }
+
+  @Hook(type = POOL, method = "close")
+  static final class ShutDown {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Ending enter(@Advice.This Object pool) {
+      return Pools.closing(pool);
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Ending ending) {
+      Ending.finish(ending);
+    }
+  }
+
+  @Hook(type = POOL, method = "getWaitCount")
+  static final class CountWaiting {
+    @Advice.OnMethodExit(inline = false)
+    @AssignReturned.ToReturned
+    static int exit(@Advice.This Object pool, @Advice.Return int own) {
+      return own + Pools.waiting(pool);
+    }
+  }
+
+  @Hook(type = "pool.PooledConnection", method = "connect")
+  static final class OwnConnect {
+    @Advice.OnMethodEnter(inline = false)
+    static Object enter() {
+      return OwnConnects.begin();
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Object token) {
+      OwnConnects.end(token);
+    }
+  }
+
+  @Hook(type = CHAIN_END, method = "unwrap")
+  static final class Unwrap {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object wrapper, @Advice.Return @Nullable Object result) {
+      DriverObjects.unwrapped(SLOTS, wrapper, result);
+    }
+  }
+
+  /** Any call on a handle, as it leaves the first link of the chain. */
+  @Hook(type = "pool.DisposableConnectionFacade", method = "invoke")
+  static final class GiveOut {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object link, @Advice.Return @Nullable Object result) {
+      account(link, result);
+    }
+  }
+
+  /** Any call on a handle, as it reaches the end of the chain. */
+  @Hook(type = CHAIN_END, method = "invoke")
+  static final class UseHandle {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Slot enter(
+        @Advice.This Object link,
+        @Advice.Argument(1) Method method,
+        @Advice.Argument(2) @Nullable Object @Nullable [] arguments) {
+      return switch (method.getName()) {
+        case "commit", "rollback", "createStatement", "prepareStatement", "prepareCall" ->
+            Uses.begin(SLOTS.under(link), first(arguments), true);
+        default -> null;
+      };
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Slot slot, @Advice.This Object link) {
+      Uses.end(slot, link);
+    }
+  }
+
+  @Hook(type = STATEMENT, method = "invoke")
+  static final class UseStatement {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Slot enter(
+        @Advice.This Object handler,
+        @Advice.Argument(1) Method method,
+        @Advice.Argument(2) @Nullable Object @Nullable [] arguments) {
+      String name = method.getName();
+      return name.startsWith("execute") || name.equals("addBatch")
+          ? Uses.begin(SLOTS.under(facadeOfStatement(handler)), first(arguments), false)
+          : null;
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(
+        @Advice.Enter @Nullable Slot slot,
+        @Advice.This Object handler,
+        @Advice.Return @Nullable Object result) {
+      Uses.end(slot, handler);
+      account(facadeOfStatement(handler), result);
+    }
+  }
+
+  @Hook(type = "?" + RESULTS, method = "invoke")
+  static final class UseResults {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object handler, @Advice.Return @Nullable Object result) {
+      StatementFacade facade = facadeOfResults(handler);
+      account(facade, result);
+      Uses.readRow(SLOTS, facade);
+    }
+  }
+}
