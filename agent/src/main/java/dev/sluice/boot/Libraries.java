@@ -9,7 +9,6 @@ import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.jdbc.pool.Agroal;
-import dev.sluice.jdbc.pool.C3p0;
 import dev.sluice.jdbc.pool.Druid;
 import dev.sluice.library.Library;
 import dev.sluice.report.meters.Micrometer;
@@ -22,7 +21,6 @@ final class Libraries {
 
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
-    all.add(new C3p0());
     all.add(new Agroal());
     all.add(new Druid());
 

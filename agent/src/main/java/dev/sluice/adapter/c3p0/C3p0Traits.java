@@ -1,0 +1,125 @@
+package dev.sluice.adapter.c3p0;
+
+import com.mchange.v2.c3p0.impl.C3P0PooledConnectionPoolManager;
+import com.mchange.v2.c3p0.impl.NewProxyCallableStatement;
+import com.mchange.v2.c3p0.impl.NewProxyPreparedStatement;
+import com.mchange.v2.c3p0.impl.NewProxyResultSet;
+import com.mchange.v2.c3p0.impl.NewProxyStatement;
+import com.mchange.v2.resourcepool.CannotAcquireResourceException;
+import com.mchange.v2.resourcepool.ResourcePool;
+import com.mchange.v2.resourcepool.TimeoutException;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.pool.Borrow;
+import dev.sluice.guard.pool.PoolTraits;
+import dev.sluice.guard.pool.Slots;
+import dev.sluice.guard.pool.Urls;
+import dev.sluice.support.IdentityTable;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads c3p0's stores and wrappers. */
+final class C3p0Traits implements PoolTraits<ResourcePool>, Slots.Finder {
+  private static final String ROOT = "com.mchange.v2.";
+  private static final String SLOT = "parentPooledConnection";
+  private static final String UNNAMED = "c3p0";
+
+  private record Identity(String name, @Nullable String url) {}
+
+  private final IdentityTable<Identity> identities = new IdentityTable<>();
+
+  @Hidden(type = ROOT + C3p0.STORE, field = "max")
+  private static native int sizeOf(ResourcePool store);
+
+  @Hidden(type = ROOT + C3p0.STORE, method = "getLastAcquisitionFailure")
+  private static native @Nullable Throwable lastFailureOf(ResourcePool store);
+
+  @Hidden(field = "cpds")
+  private static native @Nullable Object sourceOf(C3P0PooledConnectionPoolManager manager);
+
+  @Hidden(field = "parentDataSourceName")
+  private static native @Nullable String nameOf(C3P0PooledConnectionPoolManager manager);
+
+  @Hidden(field = "parentDataSourceIdentityToken")
+  private static native @Nullable String tokenOf(C3P0PooledConnectionPoolManager manager);
+
+  @Hidden(field = SLOT)
+  private static native @Nullable Object parentOf(NewProxyStatement statement);
+
+  @Hidden(field = SLOT)
+  private static native @Nullable Object parentOf(NewProxyPreparedStatement statement);
+
+  @Hidden(field = SLOT)
+  private static native @Nullable Object parentOf(NewProxyCallableStatement statement);
+
+  @Hidden(field = SLOT)
+  private static native @Nullable Object parentOf(NewProxyResultSet results);
+
+  @Hidden(type = ROOT + C3p0.HANDLE, field = SLOT)
+  private static native @Nullable Object parentOfHandle(Object handle);
+
+  @Hidden(type = ROOT + C3p0.OLD_HANDLE, field = SLOT)
+  private static native @Nullable Object parentOfOldHandle(Object handle);
+
+  static SQLException cannotConnect(ResourcePool store) {
+    String message = "Sluice: c3p0 has given up connecting to the database";
+    return new SQLException(
+        message, "08001", new CannotAcquireResourceException(message, lastFailureOf(store)));
+  }
+
+  /** A store does not know its name. The default one is a token that differs from run to run. */
+  void identify(ResourcePool store, C3P0PooledConnectionPoolManager manager) {
+    String own = nameOf(manager);
+    String name = own == null || own.equals(tokenOf(manager)) ? UNNAMED : own;
+    identities.put(store, new Identity(name, Urls.of(sourceOf(manager))));
+  }
+
+  @Override
+  public @Nullable Object slotOf(Object wrapper) {
+    if (wrapper instanceof NewProxyPreparedStatement statement) {
+      return parentOf(statement);
+    }
+    if (wrapper instanceof NewProxyStatement statement) {
+      return parentOf(statement);
+    }
+    if (wrapper instanceof NewProxyCallableStatement statement) {
+      return parentOf(statement);
+    }
+    if (wrapper instanceof NewProxyResultSet results) {
+      return parentOf(results);
+    }
+    Object slot = parentOfHandle(wrapper);
+    return slot != null ? slot : parentOfOldHandle(wrapper);
+  }
+
+  @Override
+  public String name(ResourcePool store) {
+    Identity identity = identities.get(store);
+    return identity == null ? UNNAMED : identity.name;
+  }
+
+  @Override
+  public @Nullable String url(ResourcePool store) {
+    Identity identity = identities.get(store);
+    return identity == null ? null : identity.url;
+  }
+
+  @Override
+  public int size(ResourcePool store) {
+    return sizeOf(store);
+  }
+
+  @Override
+  public boolean keepsInterrupt(ResourcePool store) {
+    return false;
+  }
+
+  @Override
+  public SQLException refusal(ResourcePool store, String message) {
+    return new SQLException(message, new TimeoutException(message));
+  }
+
+  @Override
+  public void lent(ResourcePool store, Object slot, Borrow borrow) {
+    C3p0.SLOTS.lend(slot, borrow);
+  }
+}
