@@ -8,7 +8,6 @@ import dev.sluice.http.okhttp.OkHttp;
 import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.OtherDrivers;
-import dev.sluice.jdbc.pool.Druid;
 import dev.sluice.library.Library;
 import dev.sluice.report.meters.Micrometer;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ final class Libraries {
 
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
-    all.add(new Druid());
 
     all.addAll(List.of(Driver.values()));
     all.add(new OtherDrivers());
