@@ -6,48 +6,44 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the one object through which the application can use or close an open ticket. */
-public abstract class Proof extends PhantomReference<Object> {
+public final class Proof extends PhantomReference<Object> {
   private static final int FIRST_PRUNING = 16;
 
-  /** Guarded by this. */
-  private @Nullable List<PhantomReference<Object>> parts;
+  private final Ticket ticket;
+  private final Recovery recovery;
+  private final String libraryPackage;
 
+  // Guarded by this.
+  private @Nullable List<PhantomReference<Object>> parts;
   private int pruneAt = FIRST_PRUNING;
 
-  Proof(Object handle, Resource resource) {
-    super(handle, resource.owner().dropped());
+  private Proof(Object handle, Ticket ticket, Recovery recovery, String libraryPackage) {
+    super(handle, ticket.resource().owner().dropped());
+    this.ticket = ticket;
+    this.recovery = recovery;
+    this.libraryPackage = libraryPackage;
   }
 
   static Proof of(Object handle, Ticket ticket, Recovery recovery, String libraryPackage) {
-    return new Proof(handle, ticket.resource()) {
-      @Override
-      public Ticket ticket() {
-        return ticket;
-      }
-
-      @Override
-      public Recovery recovery() {
-        return recovery;
-      }
-
-      @Override
-      public String libraryPackage() {
-        return libraryPackage;
-      }
-    };
+    return new Proof(handle, ticket, recovery, libraryPackage);
   }
 
-  /** Ask only once {@link #isInForce} has held. */
-  public abstract Ticket ticket();
+  public Ticket ticket() {
+    return ticket;
+  }
 
-  public abstract Recovery recovery();
+  public Recovery recovery() {
+    return recovery;
+  }
 
   /** A thread with a frame in this package is using a handle of this kind. */
-  public abstract String libraryPackage();
+  public String libraryPackage() {
+    return libraryPackage;
+  }
 
   /** False once the call has ended, escaped or been proven leaked. */
   public boolean isInForce() {
-    return ticket().proof() == this;
+    return ticket.proof() == this;
   }
 
   public synchronized boolean hasLiveParts() {

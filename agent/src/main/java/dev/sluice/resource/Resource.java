@@ -134,7 +134,7 @@ public final class Resource extends Signals {
     return tickets;
   }
 
-  /** A {@link Loan} is on no roster, so its adapter must add its ticket to each list of holders. */
+  /** A loan is on no roster, so its adapter must add its ticket to each list of holders. */
   public void listLoansWith(Consumer<List<Ticket>> lister) {
     loans = lister;
   }

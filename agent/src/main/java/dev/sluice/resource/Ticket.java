@@ -55,20 +55,6 @@ public final class Ticket extends PermitSet {
     since = resource.roughlyNow();
   }
 
-  /** An open ticket that stands for a loan. Making one changes nothing else. */
-  Ticket(Resource resource, Caller caller, long since, Loan loan) {
-    super(resource);
-    this.caller = caller;
-    this.since = since;
-    threadsFirstCall = false;
-    takeOverBarePermit();
-    seat = Roster.NO_SEAT;
-    holder = caller;
-    proof = loan;
-    activity = loan.activity();
-    state = OPEN;
-  }
-
   /**
    * Parks the calling thread until the call may go ahead. The thread then counts as its holder.
    * Where this throws, the ticket is closed.

@@ -3,8 +3,6 @@ package dev.sluice.stress;
 import dev.sluice.alert.Alerts;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.resource.Caller;
-import dev.sluice.resource.Loan;
-import dev.sluice.resource.Recovery;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
 import dev.sluice.resource.Terms;
@@ -25,26 +23,6 @@ final class Pools {
 
   static Ticket arriving() {
     return ofOne().ticket(Caller.current());
-  }
-
-  static Loan lend(Resource pool, Object handle) {
-    if (!pool.gate().tryTakeBare()) {
-      throw new IllegalStateException("a new pool is full");
-    }
-    Loan loan =
-        new Loan(handle, pool) {
-          @Override
-          public Recovery recovery() {
-            return Recovery.NONE;
-          }
-
-          @Override
-          public String libraryPackage() {
-            return "race";
-          }
-        };
-    loan.start();
-    return loan;
   }
 
   static Ticket admitted() {

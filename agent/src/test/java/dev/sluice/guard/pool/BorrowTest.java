@@ -1,4 +1,4 @@
-package dev.sluice.jdbc.pool;
+package dev.sluice.guard.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +42,7 @@ class BorrowTest {
               for (int i = 0; i < call; i++) {
                 ticket = pool.ticket(Caller.current());
               }
-              return new Borrow(null, pool, ticket, waitedMillis * Clock.MILLISECOND)
+              return new Borrow(pool, ticket, waitedMillis * Clock.MILLISECOND)
                   .remaining(timeoutMillis);
             });
     new Thread(task).start();

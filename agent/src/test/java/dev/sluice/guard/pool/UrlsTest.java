@@ -1,4 +1,4 @@
-package dev.sluice.jdbc.pool;
+package dev.sluice.guard.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
