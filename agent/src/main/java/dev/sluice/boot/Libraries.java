@@ -1,8 +1,6 @@
 package dev.sluice.boot;
 
 import dev.sluice.http.apache.Apache;
-import dev.sluice.http.jdk.JdkClient;
-import dev.sluice.http.jdk.JdkHttp2;
 import dev.sluice.http.jetty.Jetty;
 import dev.sluice.http.okhttp.OkHttp;
 import dev.sluice.http.reactor.ReactorNetty;
@@ -23,8 +21,6 @@ final class Libraries {
     all.addAll(List.of(Driver.values()));
     all.add(new OtherDrivers());
 
-    all.add(new JdkClient());
-    all.add(new JdkHttp2());
     all.add(new OkHttp());
     all.addAll(List.of(Apache.values()));
 

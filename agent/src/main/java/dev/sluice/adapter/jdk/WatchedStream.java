@@ -1,6 +1,6 @@
-package dev.sluice.http.jdk;
+package dev.sluice.adapter.jdk;
 
-import dev.sluice.resource.Ticket;
+import dev.sluice.guard.GuardedCall;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.Reference;
@@ -8,23 +8,23 @@ import java.lang.ref.Reference;
 /** The application's handle on an {@code ofInputStream} body. It lives for as long as any use. */
 final class WatchedStream extends InputStream {
   private final InputStream body;
-  private final Ticket ticket;
+  private final GuardedCall call;
 
-  private WatchedStream(InputStream body, Ticket ticket) {
+  private WatchedStream(InputStream body, GuardedCall call) {
     this.body = body;
-    this.ticket = ticket;
+    this.call = call;
   }
 
-  static InputStream of(InputStream body, Ticket ticket) {
-    WatchedStream handle = new WatchedStream(body, ticket);
-    ticket.watch(handle, body::close);
+  static InputStream of(InputStream body, GuardedCall call) {
+    WatchedStream handle = new WatchedStream(body, call);
+    call.watch(handle, body::close, handle.getClass().getPackageName());
     return handle;
   }
 
   @Override
   public int read() throws IOException {
     try {
-      ticket.adopt();
+      call.adopt();
       return body.read();
     } finally {
       Reference.reachabilityFence(this);
@@ -34,7 +34,7 @@ final class WatchedStream extends InputStream {
   @Override
   public int read(byte[] buffer, int offset, int length) throws IOException {
     try {
-      ticket.adopt();
+      call.adopt();
       return body.read(buffer, offset, length);
     } finally {
       Reference.reachabilityFence(this);
@@ -55,7 +55,7 @@ final class WatchedStream extends InputStream {
     try {
       body.close();
     } finally {
-      ticket.succeed();
+      call.succeed();
       Reference.reachabilityFence(this);
     }
   }

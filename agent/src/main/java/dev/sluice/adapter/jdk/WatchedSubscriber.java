@@ -1,8 +1,8 @@
-package dev.sluice.http.jdk;
+package dev.sluice.adapter.jdk;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.resource.Ticket;
+import dev.sluice.guard.GuardedCall;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -11,17 +11,17 @@ import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a ticket when the body is all off the wire, fails or is cancelled. It does so before telling
+ * Ends a call when the body is all off the wire, fails or is cancelled. It does so before telling
  * the application, whose next call then finds the permit free.
  */
 final class WatchedSubscriber<T> implements BodySubscriber<T>, Flow.Subscription {
   private final BodySubscriber<T> subscriber;
-  private final Ticket ticket;
+  private final GuardedCall call;
   private volatile Flow.@Nullable Subscription subscription;
 
-  WatchedSubscriber(BodySubscriber<T> subscriber, Ticket ticket) {
+  WatchedSubscriber(BodySubscriber<T> subscriber, GuardedCall call) {
     this.subscriber = subscriber;
-    this.ticket = ticket;
+    this.call = call;
   }
 
   BodySubscriber<T> wrapped() {
@@ -53,25 +53,25 @@ final class WatchedSubscriber<T> implements BodySubscriber<T>, Flow.Subscription
     try {
       requireNonNull(subscription).cancel();
     } finally {
-      ticket.succeed();
+      call.succeed();
     }
   }
 
   @Override
   public void onNext(List<ByteBuffer> buffers) {
-    ticket.progressed();
+    call.progressed();
     subscriber.onNext(buffers);
   }
 
   @Override
   public void onError(Throwable failure) {
-    ticket.fail();
+    call.fail();
     subscriber.onError(failure);
   }
 
   @Override
   public void onComplete() {
-    ticket.succeed();
+    call.succeed();
     subscriber.onComplete();
   }
 }

@@ -1,5 +1,5 @@
 /** The adapter for {@code java.net.http.HttpClient}. */
 @NullMarked
-package dev.sluice.http.jdk;
+package dev.sluice.adapter.jdk;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,6 +1,6 @@
-package dev.sluice.http.jdk;
+package dev.sluice.adapter.jdk;
 
-import dev.sluice.resource.Ticket;
+import dev.sluice.guard.GuardedCall;
 import java.lang.ref.Reference;
 import java.util.Spliterator;
 import java.util.Spliterators;
@@ -15,18 +15,18 @@ import java.util.stream.StreamSupport;
 final class WatchedLines<T> extends Spliterators.AbstractSpliterator<T> {
   private final Stream<T> body;
   private final Spliterator<T> lines;
-  private final Ticket ticket;
+  private final GuardedCall call;
 
-  private WatchedLines(Stream<T> body, Spliterator<T> lines, Ticket ticket) {
+  private WatchedLines(Stream<T> body, Spliterator<T> lines, GuardedCall call) {
     super(lines.estimateSize(), lines.characteristics());
     this.body = body;
     this.lines = lines;
-    this.ticket = ticket;
+    this.call = call;
   }
 
-  static <T> Stream<T> of(Stream<T> body, Ticket ticket) {
-    WatchedLines<T> handle = new WatchedLines<>(body, body.spliterator(), ticket);
-    ticket.watch(handle, body::close);
+  static <T> Stream<T> of(Stream<T> body, GuardedCall call) {
+    WatchedLines<T> handle = new WatchedLines<>(body, body.spliterator(), call);
+    call.watch(handle, body::close, handle.getClass().getPackageName());
     // A stream that has been consumed drops its source, but can still be closed: this keeps it.
     return StreamSupport.stream(handle, false).onClose(handle::close);
   }
@@ -34,7 +34,7 @@ final class WatchedLines<T> extends Spliterators.AbstractSpliterator<T> {
   @Override
   public boolean tryAdvance(Consumer<? super T> action) {
     try {
-      ticket.adopt();
+      call.adopt();
       return lines.tryAdvance(action);
     } finally {
       Reference.reachabilityFence(this);
@@ -45,7 +45,7 @@ final class WatchedLines<T> extends Spliterators.AbstractSpliterator<T> {
     try {
       body.close();
     } finally {
-      ticket.succeed();
+      call.succeed();
       Reference.reachabilityFence(this);
     }
   }

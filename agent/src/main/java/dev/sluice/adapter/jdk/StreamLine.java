@@ -1,6 +1,6 @@
-package dev.sluice.http.jdk;
+package dev.sluice.adapter.jdk;
 
-import dev.sluice.library.Member;
+import dev.sluice.guard.Hidden;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
@@ -13,6 +13,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The admitted calls that found one HTTP/2 connection full. Each asks the pool again when a stream
@@ -23,11 +24,8 @@ final class StreamLine {
   private static final long PATIENCE = 30 * Clock.SECOND;
   private static final long BETWEEN_LOOKS = 100 * Clock.MILLISECOND;
 
-  private static final Member.Method GET_CONNECTION = Member.method("getConnectionFor", 2);
-  private static final Member.Method CANCEL_CAUSE = Member.method("getCancelCause", 0);
-
   /** A call that the pool refused, with what it takes to ask again and when to stop asking. */
-  record Refused(
+  record Retry(
       Object pool,
       Object request,
       Object exchange,
@@ -49,6 +47,12 @@ final class StreamLine {
     this.clock = clock;
   }
 
+  @Hidden(type = Internals.PACKAGE + "Http2ClientImpl", method = "getConnectionFor")
+  private static native CompletableFuture<?> ask(Object pool, Object request, Object exchange);
+
+  @Hidden(type = Internals.PACKAGE + "Exchange", method = "getCancelCause")
+  private static native @Nullable IOException cancelCauseOf(Object exchange);
+
   boolean hasSettings() {
     return hasSettings;
   }
@@ -69,16 +73,16 @@ final class StreamLine {
     }
   }
 
-  /** A new connection looks idle until the call that opened it has taken its stream. */
-  void closeIfIdle(Predicate<Object> mayClose) throws Exception {
+  /** Spares a new connection, which looks idle until the call that opened it has its stream. */
+  void closeIfIdle(Predicate<Object> mayClose) {
     if (everUsed && line.isEmpty()) {
       socket.closeIfIdle(mayClose);
     }
   }
 
   /** Returns the future of the connection, in place of the one that failed. */
-  CompletableFuture<Object> join(Refused refused) {
-    Blocked call = new Blocked(refused);
+  CompletableFuture<Object> join(Retry retry) {
+    Blocked call = new Blocked(retry);
     line.add(call);
     wake();
     lookLater();
@@ -86,8 +90,9 @@ final class StreamLine {
   }
 
   /**
-   * Asking again takes the pool's lock and may resolve a name. The thread that ends a stream may be
-   * the selector and may hold the connection's lock, and an executor may run a task in its caller.
+   * Has the line served on another thread. Asking again takes the pool's lock and may resolve a
+   * name. The thread that ends a stream may be the selector and may hold the connection's lock, and
+   * an executor may run a task in its caller.
    */
   private void wake() {
     Blocked first = line.peek();
@@ -136,8 +141,8 @@ final class StreamLine {
     long now = clock.now();
     for (Blocked call : List.copyOf(line)) {
       boolean stalled = now - Math.max(lastMove, call.since) >= PATIENCE;
-      if ((stalled || now >= call.refused.deadline) && line.remove(call)) {
-        call.onClientsThread(() -> call.connection.completeExceptionally(call.refused.failure));
+      if ((stalled || now >= call.retry.deadline) && line.remove(call)) {
+        call.onClientsThread(() -> call.connection.completeExceptionally(call.retry.failure));
       }
     }
   }
@@ -145,20 +150,21 @@ final class StreamLine {
   private final class Blocked {
     final CompletableFuture<Object> connection = new CompletableFuture<>();
     final long since = clock.now();
-    final Refused refused;
+    final Retry retry;
 
-    Blocked(Refused refused) {
-      this.refused = refused;
+    Blocked(Retry retry) {
+      this.retry = retry;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
     void askAgain() {
       try {
         // A cancelled or timed-out call has failed already, and would never free its stream.
-        if (CANCEL_CAUSE.call(refused.exchange) instanceof Exception cause) {
-          throw cause;
+        IOException cancelled = cancelCauseOf(retry.exchange);
+        if (cancelled != null) {
+          throw cancelled;
         }
-        ((CompletableFuture<?>) GET_CONNECTION.get(refused.pool, refused.request, refused.exchange))
+        ask(retry.pool, retry.request, retry.exchange)
             .whenComplete(
                 (open, cause) ->
                     onClientsThread(
@@ -174,7 +180,7 @@ final class StreamLine {
       }
     }
 
-    /** An executor that can start no thread may have queued the task before it throws. */
+    /** Runs a task once: an executor that can start no thread may queue it and then throw. */
     void onClientsThread(Runnable task) {
       AtomicBoolean taken = new AtomicBoolean();
       Runnable once =
@@ -184,7 +190,7 @@ final class StreamLine {
             }
           };
       try {
-        refused.executor.execute(once);
+        retry.executor.execute(once);
       } catch (RuntimeException | Error notTaken) {
         Background.dispatch(once);
       }
