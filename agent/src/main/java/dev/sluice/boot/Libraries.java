@@ -2,7 +2,6 @@ package dev.sluice.boot;
 
 import dev.sluice.http.apache.Apache;
 import dev.sluice.http.jetty.Jetty;
-import dev.sluice.http.okhttp.OkHttp;
 import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.jdbc.Driver;
 import dev.sluice.jdbc.OtherDrivers;
@@ -21,7 +20,6 @@ final class Libraries {
     all.addAll(List.of(Driver.values()));
     all.add(new OtherDrivers());
 
-    all.add(new OkHttp());
     all.addAll(List.of(Apache.values()));
 
     all.add(new Micrometer());

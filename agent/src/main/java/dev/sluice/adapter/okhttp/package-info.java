@@ -1,5 +1,5 @@
 /** The adapter for OkHttp 4.4 and later. */
 @NullMarked
-package dev.sluice.http.okhttp;
+package dev.sluice.adapter.okhttp;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,157 @@
+package dev.sluice.adapter.okhttp;
+
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.OriginName;
+import dev.sluice.guard.Sockets;
+import dev.sluice.support.Racy;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import javax.net.ssl.SSLSocketFactory;
+import okhttp3.Address;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.internal.connection.RealCall;
+import okhttp3.internal.connection.RealConnection;
+import okhttp3.internal.connection.RealConnectionPool;
+import org.jspecify.annotations.Nullable;
+
+/** The connections in one of OkHttp's pools that a client could use for one origin. */
+final class Connections implements Sockets {
+  private final RealConnectionPool pool;
+  private final OkHttpClient client;
+  private final String origin;
+
+  Connections(RealCall realCall, String origin) {
+    pool = poolOf(realCall);
+    client = realCall.getClient();
+    this.origin = origin;
+  }
+
+  @Hidden(field = "connectionPool")
+  static native RealConnectionPool poolOf(RealCall realCall);
+
+  @Hidden(field = "connections")
+  private static native Collection<RealConnection> connectionsIn(RealConnectionPool pool);
+
+  @Hidden(field = "allocationLimit")
+  private static native int limitOf(RealConnection connection);
+
+  static String originOf(HttpUrl url) {
+    return OriginName.of(url.scheme(), url.host(), url.port());
+  }
+
+  static void closeIdle(RealConnectionPool pool, Predicate<String> mayClose) {
+    for (RealConnection connection : all(pool)) {
+      try {
+        if (connection.getCalls().isEmpty()
+            && mayClose.test(originOf(connection.route().address().url()))
+            && takeIfIdle(pool, connection)) {
+          connection.socket().close();
+        }
+      } catch (IOException closedAllTheSame) {
+        // OkHttp too closes quietly.
+      }
+    }
+  }
+
+  @Override
+  public int spare() {
+    long spare = 0;
+    for (RealConnection connection : all(pool)) {
+      int free = limitOf(connection) - connection.getCalls().size();
+      spare += free > 0 && isUsable(connection) ? free : 0;
+    }
+    return (int) Math.min(spare, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public int callsPerSocket() {
+    for (RealConnection connection : all(pool)) {
+      int limit = limitOf(connection);
+      if (limit > 1 && isUsable(connection)) {
+        return limit;
+      }
+    }
+    return 1;
+  }
+
+  /** True for clients that share connections: many an application derives one for each call. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Connections those
+        && pool == those.pool
+        && origin.equals(those.origin)
+        && (client == those.client || settings().equals(those.settings()));
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(pool) ^ origin.hashCode();
+  }
+
+  @SuppressWarnings("unchecked")
+  private static List<RealConnection> all(RealConnectionPool pool) {
+    return (List<RealConnection>) (List<?>) Racy.copy(connectionsIn(pool));
+  }
+
+  /** Older versions guard a connection with its pool's monitor, and newer ones with its own. */
+  private static boolean takeIfIdle(RealConnectionPool pool, RealConnection connection) {
+    synchronized (pool) {
+      synchronized (connection) {
+        boolean idle = connection.getCalls().isEmpty();
+        if (idle) {
+          connection.setNoNewExchanges(true);
+          connectionsIn(pool).remove(connection);
+        }
+        return idle;
+      }
+    }
+  }
+
+  private boolean isUsable(RealConnection connection) {
+    Address address = connection.route().address();
+    return !connection.getNoNewExchanges()
+        && originOf(address.url()).equals(origin)
+        && settings().equals(settingsOf(address));
+  }
+
+  /** Clients that share a pool share a connection only if they agree on these. */
+  private List<@Nullable Object> settings() {
+    boolean secure = origin.startsWith("https:");
+    return Arrays.asList(
+        client.dns(),
+        client.proxy(),
+        client.proxySelector(),
+        client.proxyAuthenticator(),
+        client.protocols(),
+        client.connectionSpecs(),
+        secure ? socketFactory() : null,
+        secure ? client.hostnameVerifier() : null,
+        secure ? client.certificatePinner() : null);
+  }
+
+  /** In the order of {@link #settings}. A cleartext address has null for the last three. */
+  private static List<@Nullable Object> settingsOf(Address address) {
+    return Arrays.asList(
+        address.dns(),
+        address.proxy(),
+        address.proxySelector(),
+        address.proxyAuthenticator(),
+        address.protocols(),
+        address.connectionSpecs(),
+        address.sslSocketFactory(),
+        address.hostnameVerifier(),
+        address.certificatePinner());
+  }
+
+  private @Nullable SSLSocketFactory socketFactory() {
+    try {
+      return client.sslSocketFactory();
+    } catch (IllegalStateException cleartextOnly) {
+      return null;
+    }
+  }
+}

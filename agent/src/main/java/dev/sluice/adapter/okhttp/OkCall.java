@@ -1,0 +1,279 @@
+package dev.sluice.adapter.okhttp;
+
+import dev.sluice.guard.AsyncCall;
+import dev.sluice.guard.AsyncGuard;
+import dev.sluice.guard.BlockingCall;
+import dev.sluice.guard.BlockingGuard;
+import dev.sluice.guard.GuardedCall;
+import dev.sluice.guard.Refused;
+import dev.sluice.guard.Scope;
+import dev.sluice.guard.Terms;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.concurrent.ExecutorService;
+import okhttp3.Interceptor;
+import okhttp3.internal.connection.Exchange;
+import okhttp3.internal.connection.RealCall;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one OkHttp call, and holds its permit.
+ *
+ * <p>The permit is taken when the call turns to the network, so a cache hit takes none, and a
+ * request that an interceptor sends elsewhere counts where it goes. It then lasts as long as the
+ * call keeps its connection: through retries and follow-ups, and, on a redirect to another origin,
+ * until that origin has admitted the call. An enqueued call may get its first permit earlier; see
+ * {@link HeldTask}.
+ *
+ * <p>This object points at OkHttp's call only while that is queued or running its interceptors.
+ */
+final class OkCall {
+  private static final Scope SCOPE = Scope.of(OkCall.class);
+  private static final AsyncGuard ASYNC = new AsyncGuard(SCOPE);
+  private static final BlockingGuard BLOCKING = new BlockingGuard(SCOPE, OkCall::runsACall);
+
+  /** No thread that goes on with an enqueued call has the application's frames. */
+  private final GuardedCall.@Nullable Site enqueuedAt;
+
+  private volatile CallTimeout timeout;
+
+  /** The latest whose wait is over. One that still waits is in one of the next two fields. */
+  private volatile @Nullable GuardedCall current;
+
+  private volatile @Nullable BlockingCall awaited;
+  private volatile @Nullable HeldTask held;
+
+  /** Why a held task was refused. It is thrown once the call needs the network. */
+  private volatile @Nullable String earlyRefusal;
+
+  private volatile @Nullable IOException refusal;
+  private volatile boolean dispatched;
+  private volatile boolean hasConnected;
+  private volatile boolean escaped;
+
+  // Guarded by this, since an interceptor may have the body read on another thread.
+  private Exchange.@Nullable ResponseBodySource openBody;
+  private boolean returned;
+
+  OkCall(RealCall realCall, boolean enqueued) {
+    enqueuedAt = enqueued ? new GuardedCall.Site() : null;
+    timeout = new CallTimeout(realCall);
+  }
+
+  /** Asks for an enqueued call's permit. If true, it must wait, and will be dispatched again. */
+  boolean holdBack(RealCall.AsyncCall task, ExecutorService executor) {
+    RealCall realCall = task.getCall();
+    boolean again = dispatched;
+    dispatched = true;
+    if (again || !HeldTask.suits(realCall, executor)) {
+      return false;
+    }
+    timeout = new CallTimeout(realCall);
+    String origin = Connections.originOf(realCall.getOriginalRequest().url());
+    Terms terms = terms(realCall, origin, realCall.getClient().connectTimeoutMillis());
+    AsyncCall first = ASYNC.begin(origin);
+    if (first.tryStart(terms)) {
+      current = first;
+      return false;
+    }
+    HeldTask waiting = new HeldTask(task, executor, this, first);
+    held = waiting;
+    waiting.queue(terms);
+    return true;
+  }
+
+  void chargeWaitTo(RealCall realCall) {
+    timeout.chargeWaitTo(realCall);
+  }
+
+  /** The wait of the held task is over, with a permit or without. */
+  void resumed(AsyncCall first, @Nullable String whyRefused) {
+    earlyRefusal = whyRefused;
+    current = first;
+    held = null;
+  }
+
+  /** An executor's thread begins to run an enqueued call, and then its callback. */
+  void beginTask(RealCall realCall) {
+    timeout = new CallTimeout(realCall);
+    GuardedCall early = current;
+    if (early != null && early.isActive()) {
+      early.adopt();
+      nameSite(early);
+    }
+  }
+
+  void endTask() {
+    GuardedCall last = current;
+    if (last != null) {
+      last.disown();
+    }
+  }
+
+  /** The call is about to find a connection for the chain's request. Parks until it may. */
+  void connect(RealCall realCall, Interceptor.Chain chain) {
+    String origin = Connections.originOf(chain.request().url());
+    GuardedCall last = current;
+    boolean same = last != null && last.origin().name().equals(origin);
+    String early = earlyRefusal;
+    earlyRefusal = null;
+    if (same && early != null) {
+      throw new Refused(refuse(early));
+    }
+    if (last == null || !same || !last.isActive()) {
+      admit(realCall, origin, terms(realCall, origin, chain.connectTimeoutMillis()));
+    }
+    synchronized (this) {
+      openBody = null;
+    }
+  }
+
+  void connected() {
+    hasConnected = true;
+    GuardedCall call = current;
+    if (call != null) {
+      call.connected();
+    }
+  }
+
+  void bodyOpened(Exchange.ResponseBodySource body) {
+    if (!OkHttp.isComplete(body)) { // An empty one is complete already.
+      synchronized (this) {
+        openBody = returned ? null : body;
+      }
+    }
+    bodyRead();
+  }
+
+  void bodyRead() {
+    GuardedCall call = current;
+    if (call != null && call.isActive()) {
+      call.adopt();
+      call.progressed();
+    }
+  }
+
+  /** Ends the call, unless its interceptors are still running and may send a follow-up. */
+  void bodyEnded(Exchange.ResponseBodySource body, boolean failed) {
+    synchronized (this) {
+      if (!returned) {
+        openBody = openBody == body ? null : openBody;
+        return;
+      }
+    }
+    end(failed);
+  }
+
+  /** The interceptors are done. A body that is still open is now the application's to close. */
+  void returned(boolean threw) {
+    Exchange.ResponseBodySource body;
+    synchronized (this) {
+      returned = true;
+      body = openBody;
+      openBody = null;
+    }
+    GuardedCall call = current;
+    if (body == null || call == null) {
+      end(threw);
+      return;
+    }
+    Exchange exchange = OkHttp.exchangeOf(body);
+    // The request of a duplex call may still be written when its response has been dropped.
+    if (!exchange.isDuplex$okhttp()) {
+      call.watch(body, exchange::detachWithViolence, body.getClass().getPackageName());
+    }
+    if (escaped) {
+      call.escape();
+    }
+  }
+
+  /** The application can use the socket without the body, so no leak can be proven. */
+  void escape() {
+    escaped = true;
+    GuardedCall call = current;
+    if (call != null) {
+      call.escape();
+    }
+  }
+
+  /** Ends the call. OkHttp has closed its socket, but would say no more unless the body is used. */
+  void cancelled() {
+    BlockingCall parked = awaited;
+    // A call that its own timer cancels is about to be refused, with the reason and an alert.
+    if (parked != null && timeout.remaining() > 0) {
+      parked.abandon();
+    }
+    HeldTask queued = held;
+    if (queued != null) {
+      queued.giveUp();
+    }
+    GuardedCall call = current;
+    if (call != null) {
+      call.abandon();
+    }
+  }
+
+  void end(boolean failed) {
+    GuardedCall call = current;
+    if (call == null) {
+      return;
+    }
+    if (failed) {
+      call.fail();
+    } else if (hasConnected) {
+      call.succeed();
+    } else {
+      call.abandon();
+    }
+  }
+
+  boolean wasRefusedWith(@Nullable IOException failure) {
+    return failure != null && failure == refusal;
+  }
+
+  private void admit(RealCall realCall, String origin, Terms terms) {
+    GuardedCall previous = current;
+    if (previous != null && !hasConnected) {
+      previous.abandon();
+    }
+    BlockingCall next = BLOCKING.begin(origin);
+    awaited = next;
+    try {
+      if (realCall.isCanceled()) {
+        next.abandon();
+      }
+      next.admit(terms, denial -> refuse(denial.message()));
+      current = next;
+    } finally {
+      awaited = null;
+    }
+    nameSite(next);
+    if (previous != null) {
+      previous.succeed();
+    }
+  }
+
+  private IOException refuse(String message) {
+    IOException exception = new InterruptedIOException(message);
+    refusal = exception;
+    return exception;
+  }
+
+  private Terms terms(RealCall realCall, String origin, int connectMillis) {
+    return Terms.NEVER_QUEUES
+        .withTimeout(timeout.remaining())
+        .withConnectMillis(connectMillis)
+        .withSockets(new Connections(realCall, origin));
+  }
+
+  private void nameSite(GuardedCall admitted) {
+    if (enqueuedAt != null) {
+      admitted.madeAt(enqueuedAt);
+    }
+  }
+
+  private static boolean runsACall(StackWalker.StackFrame frame) {
+    return frame.getClassName().endsWith(".RealCall")
+        && frame.getMethodName().startsWith("getResponseWithInterceptorChain");
+  }
+}
