@@ -62,7 +62,7 @@ final class IdleSockets {
   }
 
   static void close(Predicate<String> mayClose) {
-    Map<Object, Map<Object, String>> origins = new IdentityHashMap<>();
+    IdentityHashMap<Object, Map<Object, String>> origins = new IdentityHashMap<>();
     Link.all().forEach(link -> link.addPoolKeyTo(origins));
     for (WeakReference<Object> known : CLIENTS.values()) {
       Object client = known.get();

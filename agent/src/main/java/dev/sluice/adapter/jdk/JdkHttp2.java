@@ -9,7 +9,6 @@ import dev.sluice.support.IdentityTable;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import net.bytebuddy.asm.Advice;
@@ -132,7 +131,7 @@ final class JdkHttp2 {
   }
 
   private static void closeIdle(Predicate<String> mayClose) {
-    Map<Object, String> origins = new IdentityHashMap<>();
+    IdentityHashMap<Object, String> origins = new IdentityHashMap<>();
     for (Link link : Link.all()) {
       Object connection = link.http2Connection();
       if (connection != null) {

@@ -9,6 +9,7 @@ import dev.sluice.guard.Sockets;
 import dev.sluice.support.IdentityTable;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +86,7 @@ final class Link {
   }
 
   /** Adds to the names of origins, by client and then by their key in its HTTP/1.1 pool. */
-  void addPoolKeyTo(Map<Object, Map<Object, String>> origins) {
+  void addPoolKeyTo(IdentityHashMap<Object, Map<Object, String>> origins) {
     Object live = client.get();
     Keys known = keys;
     if (live != null && known != null) {

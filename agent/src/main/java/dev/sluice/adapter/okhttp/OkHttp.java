@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * {@code $okhttp} to the names of internal methods.
  */
 @Library(id = "okhttp", root = "okhttp3.", otherRoots = "okio.")
+@SuppressWarnings("ReachabilityFenceUsage") // Exit advice is the woven method's finally block.
 final class OkHttp {
   private static final String CALL = "internal.connection.RealCall";
   private static final String TASK = CALL + "$AsyncCall";
