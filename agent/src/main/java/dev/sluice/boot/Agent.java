@@ -5,7 +5,6 @@ import dev.sluice.library.Library;
 import dev.sluice.library.Member;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
-import dev.sluice.spawn.Spawners;
 import dev.sluice.weave.Adapter;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
@@ -155,9 +154,6 @@ public final class Agent {
       if (!settings.disabledLibraries().contains(library.id())) {
         enabled.add(library);
       }
-    }
-    if (settings.spawnBacklog().isPresent()) {
-      enabled.add(new Spawners());
     }
     return enabled;
   }

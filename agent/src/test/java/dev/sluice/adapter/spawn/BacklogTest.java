@@ -1,4 +1,4 @@
-package dev.sluice.spawn;
+package dev.sluice.adapter.spawn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,6 +1,6 @@
-package dev.sluice.spawn;
+package dev.sluice.adapter.spawn;
 
-import dev.sluice.resource.Caller;
+import dev.sluice.guard.Scope;
 import dev.sluice.support.AgentThread;
 import dev.sluice.support.EventLoops;
 import java.lang.StackWalker.StackFrame;
@@ -23,12 +23,12 @@ final class Spawner {
 
   private Spawner() {}
 
-  static boolean mayWait() {
+  static boolean mayWait(Scope scope) {
     Thread thread = Thread.currentThread();
     return !(thread instanceof AgentThread)
         && !isJdks(thread)
         && !EventLoops.isCurrent()
-        && Caller.current().holds() == 0
+        && !scope.holdsAPermit()
         && STACK.walk(Spawner::isApplication);
   }
 

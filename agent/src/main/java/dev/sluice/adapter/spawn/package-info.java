@@ -1,5 +1,5 @@
 /** Slows the loop that spawns tasks while they pile up. */
 @NullMarked
-package dev.sluice.spawn;
+package dev.sluice.adapter.spawn;
 
 import org.jspecify.annotations.NullMarked;

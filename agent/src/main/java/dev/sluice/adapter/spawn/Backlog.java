@@ -1,4 +1,4 @@
-package dev.sluice.spawn;
+package dev.sluice.adapter.spawn;
 
 import dev.sluice.support.Clock;
 import java.util.concurrent.locks.LockSupport;
