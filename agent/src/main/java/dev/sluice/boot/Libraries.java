@@ -3,8 +3,6 @@ package dev.sluice.boot;
 import dev.sluice.http.apache.Apache;
 import dev.sluice.http.jetty.Jetty;
 import dev.sluice.http.reactor.ReactorNetty;
-import dev.sluice.jdbc.Driver;
-import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.library.Library;
 import dev.sluice.report.meters.Micrometer;
 import java.util.ArrayList;
@@ -16,9 +14,6 @@ final class Libraries {
 
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
-
-    all.addAll(List.of(Driver.values()));
-    all.add(new OtherDrivers());
 
     all.addAll(List.of(Apache.values()));
 

@@ -1,6 +1,5 @@
 package dev.sluice.boot;
 
-import dev.sluice.jdbc.OtherDrivers;
 import dev.sluice.library.Library;
 import dev.sluice.support.Faults;
 import java.lang.instrument.ClassFileTransformer;
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Picks out the classes to weave by name, at the cost of one hash look-up for every other class. A
- * name matches by its ending, so that a shaded copy of a library is found too. Drivers of other
- * names are left to the {@link DriverFinder}.
+ * name matches by its ending, so that a shaded copy of a library is found too.
  */
 final class Transformer implements ClassFileTransformer {
   /** Agents that carry copies of the same libraries for their own traffic. */
@@ -34,18 +32,10 @@ final class Transformer implements ClassFileTransformer {
 
   private final Map<String, List<Candidate>> bySimpleName = new HashMap<>();
   private final Engine.Starter starter;
-  private final ClassLoader platform = ClassLoader.getPlatformClassLoader();
-
-  // Both are set before the transformer is installed, unless other drivers are disabled.
-  private @Nullable OtherDrivers otherDrivers;
-  private @Nullable DriverFinder drivers;
 
   Transformer(List<Library> libraries, Engine.Starter starter) {
     this.starter = starter;
     for (Library library : libraries) {
-      if (library instanceof OtherDrivers others) {
-        otherDrivers = others;
-      }
       for (String name : library.classes()) {
         bySimpleName.putIfAbsent(simpleName(name), new ArrayList<>());
         candidates(name).add(new Candidate(library, name));
@@ -55,10 +45,6 @@ final class Transformer implements ClassFileTransformer {
 
   /** Weaves what is loaded from now on, and what another agent or an AOT cache loaded earlier. */
   void install(Instrumentation instrumentation) {
-    if (otherDrivers != null) {
-      drivers = new DriverFinder(otherDrivers, starter, instrumentation);
-      otherDrivers.weaveWith(drivers);
-    }
     instrumentation.addTransformer(this, true);
     Map<Library, List<Class<?>>> loaded = new HashMap<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
@@ -91,18 +77,9 @@ final class Transformer implements ClassFileTransformer {
       return null;
     }
     try {
-      byte[] woven =
-          candidates(internalName).isEmpty() || isAgents(loader)
-              ? null
-              : weaveByName(module, internalName.replace('/', '.'), original);
-      if (woven == null
-          && drivers != null
-          && mayHoldDrivers(loader)
-          && drivers.wants(redefined, original)) {
-        String name = internalName.replace('/', '.');
-        return isAgents(loader) || isAgents(name) ? null : drivers.weave(name, redefined, original);
-      }
-      return woven;
+      return candidates(internalName).isEmpty() || isAgents(loader)
+          ? null
+          : weaveByName(module, internalName.replace('/', '.'), original);
     } catch (Throwable fault) {
       Faults.report(fault); // The JVM would drop it silently.
       return null;
@@ -132,13 +109,7 @@ final class Transformer implements ClassFileTransformer {
         return candidate.library;
       }
     }
-    return mayHoldDrivers(loaded.getClassLoader()) && DriverFinder.isDriver(loaded)
-        ? otherDrivers
-        : null;
-  }
-
-  private boolean mayHoldDrivers(@Nullable ClassLoader loader) {
-    return loader != null && loader != platform && loader != Transformer.class.getClassLoader();
+    return null;
   }
 
   private List<Candidate> candidates(String name) {

@@ -2,6 +2,7 @@ package dev.sluice.weave;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.sluice.guard.connect.DriverGuard;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import java.lang.instrument.Instrumentation;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A driver is a class file with both the name and the descriptor of {@code Driver.connect} among
  * its constants. Every class is searched, so the search only steps from one constant to the next,
- * compares those of the right length, and allocates nothing. The few classes that merely call a
- * driver are found too, and have no method for the hook.
+ * compares those of the right length, and allocates nothing. Only the few that pass are read
+ * further, to leave out those that merely call a driver.
  */
 final class DriverFinder implements Predicate<Class<?>> {
   private static final byte[] NAME = "connect".getBytes(ISO_8859_1);
@@ -78,7 +79,17 @@ final class DriverFinder implements Predicate<Class<?>> {
         return false;
       }
     }
-    return name && descriptor;
+    return name && descriptor && declaresConnect(file);
+  }
+
+  private static boolean declaresConnect(byte[] file) {
+    Selector connect = new Selector(DriverGuard.CONNECT);
+    for (Outline.Member member : new Outline(file).members) {
+      if (connect.matches(member.name(), member.descriptor())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void noteWoven(Class<?> connection) {
