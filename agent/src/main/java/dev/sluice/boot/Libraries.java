@@ -4,7 +4,6 @@ import dev.sluice.http.apache.Apache;
 import dev.sluice.http.jetty.Jetty;
 import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.library.Library;
-import dev.sluice.report.meters.Micrometer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,7 +16,6 @@ final class Libraries {
 
     all.addAll(List.of(Apache.values()));
 
-    all.add(new Micrometer());
     all.add(new ReactorNetty());
     all.add(new Jetty());
     return all;

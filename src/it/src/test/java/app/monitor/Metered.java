@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 
 /** An application with Micrometer registries, which it knows by name, and a pool. */
 public final class Metered {
@@ -43,6 +45,35 @@ public final class Metered {
 
   public void tag(String registry, String application) {
     registries.get(registry).config().commonTags("application", application);
+  }
+
+  /** Configures the registries while Sluice's thread is stuck in a listener of the application. */
+  public void configureWhileStuck(String composite, String member, String application)
+      throws InterruptedException {
+    CountDownLatch stuck = new CountDownLatch(1);
+    Object lock = new Object();
+    synchronized (lock) {
+      MeterRegistry other = new SimpleMeterRegistry();
+      other
+          .config()
+          .onMeterAdded(
+              meter -> {
+                stuck.countDown();
+                synchronized (lock) {
+                  registeringThreads.add(Thread.currentThread().getName());
+                }
+              });
+      registries.put("other", other);
+      stuck.await();
+      long start = System.nanoTime();
+      ((CompositeMeterRegistry) registries.get(composite)).add(registries.get(member));
+      for (int i = 0; i < 40; i++) {
+        registries.get(composite).config().meterFilter(MeterFilter.accept());
+      }
+      tag(composite, application);
+      tag(member, application);
+      Program.figure("millis", (System.nanoTime() - start) / 1_000_000);
+    }
   }
 
   public void open(String name) {

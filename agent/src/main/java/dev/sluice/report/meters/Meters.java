@@ -7,6 +7,7 @@ import dev.sluice.resource.Resources;
 import dev.sluice.support.AgentThread;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
@@ -22,8 +23,12 @@ public final class Meters {
   private static final long PERIOD = Clock.SECOND;
   private static final long PERIOD_WHILE_SETTLING = 100 * Clock.MILLISECOND;
 
+  /** The publishing thread may itself be waiting for a lock that the configuring thread holds. */
+  private static final long LONGEST_WITHDRAWAL = 50 * Clock.MILLISECOND;
+
   private static @Nullable Meters running;
 
+  private final Clock clock;
   private final ProcessFigures process;
   private final Catalog catalog;
   private final Registries registries;
@@ -36,10 +41,11 @@ public final class Meters {
   private volatile boolean wanted;
 
   private Meters(Resources resources) {
+    clock = resources.clock();
     catalog = new Catalog(resources, this::wake);
     // The budget is made now, since it reads files, and later there may be no descriptor for that.
     process = new ProcessFigures(resources.budget(), resources::fleetState, catalog.collections());
-    registries = new Registries(resources.clock());
+    registries = new Registries(clock);
   }
 
   /** The process's meters. Until this is first called, no call is timed. */
@@ -55,6 +61,37 @@ public final class Meters {
   /** Null for a resource that has just been added or forgotten. */
   public @Nullable Tally tally(Resource resource) {
     return catalog.tally(resource);
+  }
+
+  /** Notes a registry whose constructor is running on this thread. */
+  public void constructing(Object registry, MicrometerApi api) {
+    registries.see(registry, api, Thread.currentThread());
+    wake();
+  }
+
+  /** Notes a registry that is in use. */
+  public SeenRegistry see(Object registry, MicrometerApi api) {
+    return registries.see(registry, api, null);
+  }
+
+  /**
+   * Has Sluice's meters taken out of registries that are about to be configured. Waits a moment for
+   * that, and not again until it is done. The result must be run when the change has been made.
+   */
+  public Runnable beginChange(List<Object> affected, MicrometerApi api) {
+    List<SeenRegistry> changing = affected.stream().map(registry -> see(registry, api)).toList();
+    boolean inTheWay = false;
+    for (SeenRegistry seen : changing) {
+      inTheWay |= seen.beginChange();
+    }
+    if (inTheWay) {
+      boolean firstToAsk = false;
+      for (SeenRegistry seen : changing) {
+        firstToAsk |= seen.askToEmpty();
+      }
+      catchUp(firstToAsk ? LONGEST_WITHDRAWAL : 0);
+    }
+    return () -> changing.forEach(seen -> seen.endChange(clock.now()));
   }
 
   Registries registries() {

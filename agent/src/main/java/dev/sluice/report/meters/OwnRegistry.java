@@ -12,7 +12,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 
-/** The agent's private Prometheus registry. No other class names the bundled Micrometer. */
+/** The agent's private Prometheus registry. */
 public final class OwnRegistry {
   public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -22,6 +22,9 @@ public final class OwnRegistry {
   /** An application's filter can hold the publishing thread up, and must not hold up a scrape. */
   private static final long LONGEST_CATCH_UP = 250 * Clock.MILLISECOND;
 
+  /** Loaded by name, since the core imports no adapter. In this loader it sees the bundled copy. */
+  private static final MicrometerApi API = load("dev.sluice.adapter.micrometer.TypedMicrometer");
+
   private final Meters meters;
   private final PrometheusMeterRegistry registry;
 
@@ -30,7 +33,7 @@ public final class OwnRegistry {
     InternalLoggerFactory.setDefaultFactory(new Silence());
     registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     registry.config().meterFilter(new Buckets());
-    meters.registries().sight(registry, null, 0);
+    meters.registries().see(registry, API, null, 0);
   }
 
   public byte[] scrape() throws IOException {
@@ -38,6 +41,14 @@ public final class OwnRegistry {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     registry.scrape(text, CONTENT_TYPE);
     return text.toByteArray();
+  }
+
+  private static MicrometerApi load(String name) {
+    try {
+      return Class.forName(name).asSubclass(MicrometerApi.class).getConstructor().newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static final class Buckets implements MeterFilter {

@@ -6,14 +6,14 @@ import dev.sluice.resource.FleetState;
 import dev.sluice.resource.Timings;
 import dev.sluice.support.Faults;
 import java.lang.ref.WeakReference;
-import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +22,19 @@ import org.jspecify.annotations.Nullable;
  * application can be collected. Used by the publishing thread only.
  */
 final class Publication {
+  private final WeakReference<MicrometerApi> api;
   private final Map<Series, Group> groups = new HashMap<>();
   private @Nullable Group process;
   private boolean warned;
 
+  Publication(WeakReference<MicrometerApi> api) {
+    this.api = api;
+  }
+
   /** Registers what is missing, and removes what is no longer in {@code current}. */
   void update(Object registry, Set<Series> current, ProcessFigures figures) {
     if (process == null) {
-      process = new Group(registry, figures.collections());
+      process = new Group(figures.collections());
       process.addDescriptors(registry, figures.budget());
       process.addCollections(registry);
       process.addFleetState(registry, figures.fleet());
@@ -42,7 +47,7 @@ final class Publication {
     }
     for (Series series : current) {
       if (!groups.containsKey(series)) {
-        Group group = new Group(registry, series.recorder());
+        Group group = new Group(series.recorder());
         groups.put(series, group);
         group.add(registry, series);
       }
@@ -60,30 +65,37 @@ final class Publication {
     }
   }
 
+  /** Removes what a composite left behind, having changed before its meters were withdrawn. */
+  void removeStrays(@Nullable Object registry) {
+    if (registry != null) {
+      attempt(registry, micrometer -> micrometer.removeOwn(registry));
+    }
+  }
+
   /** The application's filters and listeners run inside, and their failure is not Sluice's. */
-  private @Nullable Object attempt(Object registry, Callable<@Nullable Object> step) {
+  private void attempt(Object registry, Consumer<MicrometerApi> step) {
+    MicrometerApi micrometer = api.get();
+    if (micrometer == null) {
+      return;
+    }
     try {
-      return step.call();
-    } catch (InvocationTargetException refused) {
-      if (!warned) {
-        warned = true;
+      step.accept(micrometer);
+    } catch (Throwable refused) {
+      if (!warned && micrometer.isDeployed()) {
         Console.say(
             "warning: some meters are missing from a "
                 + registry.getClass().getName()
                 + ", which threw "
-                + refused.getTargetException().getClass().getName());
+                + refused.getClass().getName());
       }
-    } catch (Exception fault) {
-      Faults.report(fault);
+      warned = true;
     }
-    return null;
   }
 
   /** The meters of one series, or those of the process. */
   private final class Group implements Timings {
-    private final WeakReference<MicrometerApi> api;
     private final Recorder timed;
-    private final List<WeakReference<Object>> meters = new ArrayList<>();
+    private final List<WeakReference<@Nullable Object>> meters = new ArrayList<>();
 
     /** Kept reachable here, since Micrometer does not. */
     @SuppressWarnings("ModifiedButNotUsed")
@@ -95,8 +107,7 @@ final class Publication {
     private WeakReference<@Nullable Object> waitTimer = new WeakReference<>(null);
     private WeakReference<@Nullable Object> holdTimer = new WeakReference<>(null);
 
-    Group(Object registry, Recorder timed) {
-      api = new WeakReference<>(MicrometerApi.of(registry));
+    Group(Recorder timed) {
       this.timed = timed;
     }
 
@@ -164,15 +175,10 @@ final class Publication {
 
     void withdraw(@Nullable Object registry) {
       timed.detach(this);
-      for (WeakReference<Object> held : meters) {
+      for (WeakReference<@Nullable Object> held : meters) {
         Object meter = held.get();
         if (registry != null && meter != null) {
-          attempt(
-              registry,
-              () -> {
-                MicrometerApi.of(registry).remove(registry, meter);
-                return meter;
-              });
+          attempt(registry, micrometer -> micrometer.remove(registry, meter));
         }
       }
     }
@@ -193,7 +199,11 @@ final class Publication {
         try {
           micrometer.record(timer, nanos);
         } catch (Throwable fault) {
-          Faults.report(fault);
+          if (micrometer.isDeployed()) {
+            Faults.report(fault);
+          } else {
+            timed.detach(this);
+          }
         }
       }
     }
@@ -201,27 +211,27 @@ final class Publication {
     private void gauge(
         Object registry, String name, String text, List<String> tags, DoubleSupplier value) {
       values.add(value);
-      keep(registry, () -> MicrometerApi.of(registry).gauge(registry, name, text, tags, value));
+      keep(registry, micrometer -> micrometer.gauge(registry, name, text, tags, value));
     }
 
     private void counter(
         Object registry, String name, String text, List<String> tags, DoubleSupplier value) {
       values.add(value);
-      keep(registry, () -> MicrometerApi.of(registry).counter(registry, name, text, tags, value));
+      keep(registry, micrometer -> micrometer.counter(registry, name, text, tags, value));
     }
 
     private WeakReference<@Nullable Object> timer(
         Object registry, String name, String text, List<String> tags) {
-      return new WeakReference<>(
-          keep(registry, () -> MicrometerApi.of(registry).timer(registry, name, text, tags)));
+      return keep(registry, micrometer -> micrometer.timer(registry, name, text, tags));
     }
 
-    private @Nullable Object keep(Object registry, Callable<@Nullable Object> registration) {
-      Object meter = attempt(registry, registration);
-      if (meter != null) {
-        meters.add(new WeakReference<>(meter));
-      }
-      return meter;
+    /** The result is empty if the registry refused the meter. */
+    private WeakReference<@Nullable Object> keep(
+        Object registry, Function<MicrometerApi, Object> registration) {
+      int place = meters.size();
+      attempt(
+          registry, micrometer -> meters.add(new WeakReference<>(registration.apply(micrometer))));
+      return place < meters.size() ? meters.get(place) : new WeakReference<>(null);
     }
   }
 }

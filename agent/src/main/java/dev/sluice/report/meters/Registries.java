@@ -1,6 +1,7 @@
 package dev.sluice.report.meters;
 
 import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Registries {
   /** A registry, for the length of one pass, with the open leaves that it reaches. */
   private record Target(
-      Sighting sighting,
+      SeenRegistry seen,
       Object registry,
-      List<Sighting> leaves,
+      List<SeenRegistry> leaves,
       boolean composite,
       boolean filtered,
       boolean nested) {}
@@ -33,78 +34,81 @@ final class Registries {
           .thenComparing(target -> !target.filtered)
           .thenComparing(target -> -target.leaves.size())
           .thenComparing(target -> !target.nested)
-          .thenComparing(target -> target.sighting.number);
+          .thenComparing(target -> target.seen.number);
 
   private final Clock clock;
-  private final IdentityTable<Sighting> sightings = new IdentityTable<>();
+  private final IdentityTable<SeenRegistry> seenRegistries = new IdentityTable<>();
   private final AtomicLong numbers = new AtomicLong();
 
   // Used by the publishing thread only.
-  private Set<Sighting> published = Set.of();
-  private Set<Sighting> occupied = Set.of();
+  private Set<SeenRegistry> published = Set.of();
+  private Set<SeenRegistry> occupied = Set.of();
 
   Registries(Clock clock) {
     this.clock = clock;
   }
 
-  boolean knows(Object registry) {
-    return sightings.get(registry) != null;
-  }
-
   /** The maker is the thread that is still in the registry's constructor, if there is one. */
-  Sighting sight(Object registry, @Nullable Thread maker) {
-    return sight(registry, maker, Sighting.SETTLING);
+  SeenRegistry see(Object registry, MicrometerApi api, @Nullable Thread maker) {
+    SeenRegistry known = seenRegistries.get(registry);
+    return known != null ? known : see(registry, api, maker, SeenRegistry.SETTLING);
   }
 
-  Sighting sight(Object registry, @Nullable Thread maker, long settling) {
-    return sightings.getOrMake(
+  SeenRegistry see(Object registry, MicrometerApi api, @Nullable Thread maker, long settling) {
+    return seenRegistries.getOrMake(
         registry,
-        () -> new Sighting(numbers.incrementAndGet(), registry, maker, clock.now() + settling));
+        () ->
+            new SeenRegistry(
+                numbers.incrementAndGet(), registry, api, maker, clock.now() + settling));
   }
 
   /** Brings every registry up to date. Returns false if one has yet to settle. */
-  boolean publish(Set<Series> series, ProcessFigures process) throws ReflectiveOperationException {
+  boolean publish(Set<Series> series, ProcessFigures process) {
+    // A change may have come and gone since the last pass, so its request is what counts.
+    List<SeenRegistry> toEmpty =
+        seenRegistries.values().stream().filter(SeenRegistry::takeRequestToEmpty).toList();
     List<Target> chosen = choose();
     List<Target> ready = new ArrayList<>();
-    Set<Sighting> targets = new HashSet<>();
-    Set<Sighting> claimed = new HashSet<>();
-    Set<Sighting> released = new HashSet<>(occupied);
+    Set<SeenRegistry> targets = new HashSet<>();
+    Set<SeenRegistry> claimed = new HashSet<>();
+    Set<SeenRegistry> released = new HashSet<>(occupied);
     long now = clock.now();
     for (Target target : chosen) {
-      List<Sighting> reached = new ArrayList<>(target.leaves);
-      reached.add(target.sighting);
+      List<SeenRegistry> reached = new ArrayList<>(target.leaves);
+      reached.add(target.seen);
       released.addAll(reached);
-      if (reached.stream().allMatch(sighting -> sighting.occupy(now))) {
+      if (reached.stream().allMatch(seen -> !toEmpty.contains(seen) && seen.occupy(now))) {
         ready.add(target);
-        targets.add(target.sighting);
+        targets.add(target.seen);
         claimed.addAll(reached);
       }
     }
-    for (Sighting old : published) {
+    for (SeenRegistry old : published) {
       if (!targets.contains(old)) {
-        old.publication.withdraw(ifOpen(old.registry()));
+        old.publication.withdraw(old.registryIfOpen());
       }
     }
+    toEmpty.forEach(seen -> seen.publication.removeStrays(seen.registryIfOpen()));
     released.removeAll(claimed);
-    released.forEach(Sighting::vacate);
+    released.forEach(SeenRegistry::vacate);
     published = targets;
     occupied = claimed;
     for (Target target : ready) {
-      target.sighting.publication.update(target.registry, series, process);
+      target.seen.publication.update(target.registry, series, process);
     }
     return ready.size() == chosen.size();
   }
 
-  private List<Target> choose() throws ReflectiveOperationException {
+  private List<Target> choose() {
     List<Target> candidates = new ArrayList<>();
-    for (Sighting sighting : sightings.values()) {
-      Object registry = ifOpen(sighting.registry());
-      if (registry != null) {
-        candidates.add(describe(sighting, registry));
+    for (SeenRegistry seen : seenRegistries.values()) {
+      Target target = describe(seen);
+      if (target != null) {
+        candidates.add(target);
       }
     }
     candidates.sort(PREFERENCE);
-    Set<Sighting> covered = new HashSet<>();
+    Set<SeenRegistry> covered = new HashSet<>();
     List<Target> chosen = new ArrayList<>();
     for (Target target : candidates) {
       if (!target.leaves.isEmpty() && target.leaves.stream().noneMatch(covered::contains)) {
@@ -115,24 +119,31 @@ final class Registries {
     return chosen;
   }
 
-  private Target describe(Sighting sighting, Object registry) throws ReflectiveOperationException {
-    MicrometerApi api = MicrometerApi.of(registry);
-    List<Object> under = api.leaves(registry);
-    if (under == null) {
-      return new Target(sighting, registry, List.of(sighting), false, false, false);
+  /** Returns null for a registry that is closed, or whose application has been undeployed. */
+  private @Nullable Target describe(SeenRegistry seen) {
+    Object registry = seen.registryIfOpen();
+    MicrometerApi api = seen.api();
+    if (registry == null || api == null) {
+      return null;
     }
-    List<Sighting> leaves = new ArrayList<>();
-    for (Object leaf : under) {
-      if (ifOpen(leaf) != null) {
-        leaves.add(sight(leaf, null));
+    MicrometerApi.Composite composite;
+    try {
+      composite = api.asComposite(registry);
+    } catch (RuntimeException | LinkageError fault) {
+      if (api.isDeployed()) {
+        Faults.report(fault);
       }
+      seenRegistries.remove(registry);
+      return null;
     }
-    return new Target(
-        sighting, registry, leaves, true, api.hasFilters(registry), api.isNested(registry));
-  }
-
-  private static @Nullable Object ifOpen(@Nullable Object registry)
-      throws ReflectiveOperationException {
-    return registry == null || MicrometerApi.of(registry).isClosed(registry) ? null : registry;
+    if (composite == null) {
+      return new Target(seen, registry, List.of(seen), false, false, false);
+    }
+    List<SeenRegistry> leaves =
+        composite.leaves().stream()
+            .map(leaf -> see(leaf, api, null))
+            .filter(leaf -> leaf.registryIfOpen() != null)
+            .toList();
+    return new Target(seen, registry, leaves, true, composite.filtered(), composite.nested());
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.report.meters;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.adapter.micrometer.TypedMicrometer;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.resource.FleetState;
@@ -14,6 +15,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -22,6 +24,7 @@ class RegistriesTest {
   private final TestClock clock = new TestClock();
   private final Budget budget = new Budget(new TestDescriptors(), clock, Policy.AUTO);
   private final Registries registries = new Registries(clock);
+  private final MicrometerApi api = new ReflectingMicrometer();
   private final Series series = new Series(Kind.JDBC, "pool:orders", 0);
   private final MeterRegistry a = new SimpleMeterRegistry();
   private final MeterRegistry b = new SimpleMeterRegistry();
@@ -32,7 +35,7 @@ class RegistriesTest {
     MeterRegistry left = new CompositeMeterRegistry().add(a).add(b);
     MeterRegistry right = new CompositeMeterRegistry().add(b).add(c);
     List<MeterRegistry> all = List.of(a, b, c, left, right);
-    all.forEach(registry -> registries.sight(registry, null));
+    all.forEach(registry -> registries.see(registry, api, null));
     settle();
 
     series.recorder().held(5);
@@ -45,8 +48,8 @@ class RegistriesTest {
     MeterRegistry inner = new CompositeMeterRegistry().add(a);
     MeterRegistry outer = new CompositeMeterRegistry().add(inner);
     outer.config().commonTags("app", "shop");
-    registries.sight(inner, null);
-    registries.sight(outer, null);
+    registries.see(inner, api, null);
+    registries.see(outer, api, null);
     settle();
     assertThat(a.getMeters())
         .isNotEmpty()
@@ -56,14 +59,14 @@ class RegistriesTest {
 
   @Test
   void aRegistryIsEmptiedForAChangeAndFilledOnceItHasSettled() {
-    Sighting sighting = registries.sight(a, null);
+    SeenRegistry seen = registries.see(a, api, null);
     settle();
-    assertThat(sighting.beginChange()).isTrue();
+    assertThat(seen.beginChange()).isTrue();
     settle();
     assertThat(a.getMeters()).isEmpty();
 
-    sighting.endChange(clock.now());
-    clock.advanceMillis(Sighting.SETTLING / Clock.MILLISECOND - 1);
+    seen.endChange(clock.now());
+    clock.advanceMillis(SeenRegistry.SETTLING / Clock.MILLISECOND - 1);
     assertThat(publish(Set.of(series))).isFalse();
     assertThat(a.getMeters()).isEmpty();
     clock.advanceMillis(1);
@@ -72,10 +75,25 @@ class RegistriesTest {
   }
 
   @Test
+  void aChangeThatCameAndWentBetweenTwoPassesStillApplies() {
+    SeenRegistry seen = registries.see(a, api, null);
+    settle();
+    seen.beginChange();
+    assertThat(seen.askToEmpty()).isTrue();
+    assertThat(seen.askToEmpty()).isFalse();
+    a.config().commonTags("app", "shop");
+    seen.endChange(clock.now());
+    settle();
+    assertThat(a.getMeters())
+        .isNotEmpty()
+        .allMatch(meter -> "shop".equals(meter.getId().getTag("app")));
+  }
+
+  @Test
   void aRegistryIsLeftAloneWhileItsConstructorRuns() {
     class Slow extends SimpleMeterRegistry {
       Slow() {
-        registries.sight(this, Thread.currentThread());
+        registries.see(this, api, Thread.currentThread());
         settle();
         assertThat(getMeters()).isEmpty();
       }
@@ -99,8 +117,8 @@ class RegistriesTest {
                 return id;
               }
             });
-    registries.sight(a, null);
-    registries.sight(b, null);
+    registries.see(a, api, null);
+    registries.see(b, api, null);
     settle();
     series.recorder().waited(1);
     assertThat(a.getMeters()).hasSize(b.getMeters().size() - 3);
@@ -118,7 +136,7 @@ class RegistriesTest {
         };
     b.close();
     List<MeterRegistry> all = List.of(a, b, broken);
-    all.forEach(registry -> registries.sight(registry, null));
+    all.forEach(registry -> registries.see(registry, api, null));
     settle();
     assertThat(all).filteredOn(registry -> !registry.getMeters().isEmpty()).containsExactly(a);
   }
@@ -126,7 +144,7 @@ class RegistriesTest {
   @Test
   void aSeriesThatIsOverLeavesOnlyTheProcessMeters() {
     MeterRegistry composite = new CompositeMeterRegistry().add(a);
-    registries.sight(composite, null);
+    registries.see(composite, api, null);
     settle();
     publish(Set.of());
     assertThat(List.of(composite, a))
@@ -143,17 +161,38 @@ class RegistriesTest {
   /** Twice, since the first pass may be the one that finds a composite's leaves. */
   private void settle() {
     for (int pass = 0; pass < 2; pass++) {
-      clock.advanceMillis(Sighting.SETTLING / Clock.MILLISECOND);
+      clock.advanceMillis(SeenRegistry.SETTLING / Clock.MILLISECOND);
       publish(Set.of(series));
     }
   }
 
   private boolean publish(Set<Series> current) {
-    try {
-      return registries.publish(
-          current, new ProcessFigures(budget, () -> FleetState.OFF, new Recorder()));
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
+    return registries.publish(
+        current, new ProcessFigures(budget, () -> FleetState.OFF, new Recorder()));
+  }
+
+  /** Stands in for the accessors, which work only in an adapter's own loader. */
+  private static final class ReflectingMicrometer extends TypedMicrometer {
+    @Override
+    public Composite asComposite(Object registry) {
+      if (!(registry instanceof CompositeMeterRegistry)) {
+        return null;
+      }
+      return new Composite(
+          List.copyOf(
+              (Set<?>) read(CompositeMeterRegistry.class, "nonCompositeDescendants", registry)),
+          ((Object[]) read(MeterRegistry.class, "filters", registry)).length > 0,
+          !((Set<?>) read(CompositeMeterRegistry.class, "parents", registry)).isEmpty());
+    }
+
+    private static Object read(Class<?> type, String name, Object registry) {
+      try {
+        Field field = type.getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(registry);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 }

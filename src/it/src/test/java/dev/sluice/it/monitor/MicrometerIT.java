@@ -70,6 +70,25 @@ class MicrometerIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {OLDEST, NEWEST})
+  void configuringDoesNotWaitForSluicesThread(String micrometer) throws Exception {
+    try (Jvm jvm = withPool(Fork.of(Metered.class)).libraries(micrometer).start()) {
+      jvm.call("plain", "a").call("plain", "b").call("plain", "c");
+      jvm.call("combine", "composite", "a", "b").call("open", "orders").call("borrow", 1, 0);
+      awaitMeters(jvm, "a", "sluice.waiters[pool:orders,null]=0");
+      awaitMeters(jvm, "c", "sluice.waiters[pool:orders,null]=0");
+
+      jvm.call("configureWhileStuck", "composite", "c", "shop");
+      assertThat(jvm.number("millis")).isLessThan(1000);
+      for (String registry : List.of("composite", "a", "b", "c")) {
+        assertThat(awaitMeters(jvm, registry, "sluice.waiters[pool:orders,shop]=0"))
+            .allMatch(meter -> meter.contains(",shop]"));
+      }
+      assertThat(jvm.stderr()).doesNotContain("WARN", "warning");
+    }
+  }
+
   @Test
   void aShadedCopyIsFoundAndRegistersOnNoApplicationThread() throws Exception {
     Path jar = Shading.jar(List.of("io.micrometer"), NEWEST);

@@ -6,30 +6,65 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A registry that has been seen in the process, and whether it is ready for meters. */
-final class Sighting {
+public final class SeenRegistry {
   /** An application sets its filters and common tags in one go, just after making the registry. */
   static final long SETTLING = 500 * Clock.MILLISECOND;
 
   final long number;
-  final Publication publication = new Publication();
+  final Publication publication;
 
   private final WeakReference<Object> registry;
+  private final WeakReference<MicrometerApi> api;
   private volatile @Nullable WeakReference<Thread> maker;
 
   // Guarded by this.
   private long settledAt;
   private int changesUnderWay;
   private boolean occupied;
+  private boolean askedToEmpty;
 
-  Sighting(long number, Object registry, @Nullable Thread maker, long settledAt) {
+  SeenRegistry(
+      long number, Object registry, MicrometerApi api, @Nullable Thread maker, long settledAt) {
     this.number = number;
     this.registry = new WeakReference<>(registry);
+    this.api = new WeakReference<>(api);
+    publication = new Publication(this.api);
     this.maker = maker == null ? null : new WeakReference<>(maker);
     this.settledAt = settledAt;
   }
 
-  @Nullable Object registry() {
-    return registry.get();
+  /** Whether the application is configuring it at this moment. */
+  public synchronized boolean isChanging() {
+    return changesUnderWay > 0;
+  }
+
+  /** Null once it has been closed or collected. */
+  @Nullable Object registryIfOpen() {
+    Object held = registry.get();
+    MicrometerApi micrometer = api();
+    try {
+      return held == null || micrometer == null || micrometer.isClosed(held) ? null : held;
+    } catch (Throwable broken) {
+      return null; // A mock, say. It must not keep the meters from the other registries.
+    }
+  }
+
+  @Nullable MicrometerApi api() {
+    return api.get();
+  }
+
+  /** Asks for Sluice's meters to be taken out. Returns false if that is already asked for. */
+  synchronized boolean askToEmpty() {
+    boolean first = !askedToEmpty;
+    askedToEmpty = true;
+    return first;
+  }
+
+  /** Returns whether that has been asked for since the last call. */
+  synchronized boolean takeRequestToEmpty() {
+    boolean asked = askedToEmpty;
+    askedToEmpty = false;
+    return asked;
   }
 
   /** The application is about to configure it. Returns whether Sluice's meters are in the way. */
