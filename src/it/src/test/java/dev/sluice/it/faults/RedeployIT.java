@@ -1,6 +1,9 @@
 package dev.sluice.it.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import app.redeploy.Server;
 import app.support.Program;
@@ -15,8 +18,16 @@ import dev.sluice.it.harness.Origin;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class RedeployIT {
+  private static final String MICROMETER = "io.micrometer:micrometer-core";
+  private static final String HSQLDB = "org.hsqldb:hsqldb:2.7.4";
+
   /** The application is the first to use each library, so it starts all of the agent's threads. */
   @OnEachJdk
   void anUndeployedApplicationsLoaderIsCollected(Jdk jdk) throws Exception {
@@ -42,5 +53,73 @@ class RedeployIT {
           "a leak of each kind",
           () -> jvm.alerts("LEAK").stream().map(Alert::resource).distinct().count() == 3);
     }
+  }
+
+  static Stream<Arguments> libraries() {
+    return Stream.of(
+        arguments("hikari", Libraries.HIKARI),
+        arguments("Dbcp2Client", "org.apache.commons:commons-dbcp2"),
+        arguments("TomcatDbcpClient", "org.apache.tomcat:tomcat-dbcp"),
+        arguments("TomcatJdbcClient", "org.apache.tomcat:tomcat-jdbc"),
+        arguments("C3p0Client", "com.mchange:c3p0"),
+        arguments("AgroalClient", "io.agroal:agroal-pool"),
+        arguments("DruidClient", "com.alibaba:druid"),
+        arguments("driver", Libraries.H2),
+        arguments("driver", HSQLDB),
+        arguments("micrometer", MICROMETER),
+        arguments("okhttp", Libraries.OKHTTP),
+        arguments("Apache4Client", Libraries.APACHE_4),
+        arguments("Apache4AsyncClient", Libraries.APACHE_4_ASYNC),
+        arguments("Apache5Client", Libraries.APACHE_5),
+        arguments("Apache5AsyncClient", Libraries.APACHE_5),
+        arguments("reactor", "io.projectreactor.netty:reactor-netty-http"),
+        arguments("jetty", "org.eclipse.jetty:jetty-client"));
+  }
+
+  /** A library that keeps its own loader alive without the agent can show nothing either way. */
+  @ParameterizedTest
+  @MethodSource("libraries")
+  void aLibraryThatWasUsedAndClosedLetsTheLoaderGo(String use, String library) throws Exception {
+    if (!isCollected(server(library), use, library)) {
+      assumeTrue(isCollected(server(library).withoutAgent(), use, library), "it pins itself");
+      fail("the loader is collected only without the agent");
+    }
+  }
+
+  /** Their loaders are closed, so Micrometer's classes can no longer be loaded from them. */
+  @Test
+  void quickRedeploysWithMicrometerAreNoFault() throws Exception {
+    String application = application(MICROMETER);
+    try (Origin origin = Origin.http();
+        Jvm jvm = server(MICROMETER).start()) {
+      jvm.call("redeployQuickly", application, 4)
+          .call("dropKept", application, origin.url("/?close"));
+      assertThat(jvm.call("awaitCollection").number("collected")).isEqualTo(5);
+      assertThat(jvm.stderr()).doesNotContain("internal fault", "warning", "skipped");
+    }
+  }
+
+  private static boolean isCollected(Fork server, String use, String library) throws Exception {
+    try (Origin origin = Origin.http();
+        Jvm jvm = server.start()) {
+      jvm.call("deployAndUndeployWith", application(library), use, origin.url("/"));
+      assertThat(jvm.stderr()).doesNotContain("skipped");
+      return jvm.call("tryCollection", 5).text("allCollected").equals("true");
+    }
+  }
+
+  private static Fork server(String library) {
+    String database =
+        library.equals(HSQLDB)
+            ? "jdbc:hsqldb:mem:shop;shutdown=true"
+            : "jdbc:h2:mem:shop;DB_CLOSE_ON_EXIT=FALSE";
+    return Fork.of(Server.class).options("-XX:SoftRefLRUPolicyMSPerMB=0", "-Ddatabase=" + database);
+  }
+
+  private static String application(String library) {
+    List<Path> entries = new ArrayList<>(Libraries.jars(library));
+    entries.addAll(Libraries.jars(Libraries.H2));
+    entries.add(Fork.PROGRAMS);
+    return Fork.join(entries);
   }
 }

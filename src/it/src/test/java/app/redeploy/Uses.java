@@ -1,0 +1,154 @@
+package app.redeploy;
+
+import app.contract.ApacheClient;
+import app.contract.Client;
+import app.contract.OkClient;
+import app.contract.PoolClient;
+import app.support.Program;
+import com.zaxxer.hikari.HikariDataSource;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import java.io.InputStream;
+import java.net.URI;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.ServiceLoader;
+import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
+import okhttp3.OkHttpClient;
+import reactor.core.scheduler.Schedulers;
+import reactor.netty.resources.ConnectionProvider;
+import reactor.netty.resources.LoopResources;
+
+/**
+ * Applications that each use one library, and close it properly. Each has a class of its own, since
+ * only its library is there. The thread that makes the calls outlives them.
+ */
+public final class Uses {
+  private static final String DATABASE = System.getProperty("database");
+
+  private Uses() {}
+
+  /** The library is a word, or a client of {@code app.contract}. Returns what is left open. */
+  public static Object run(String library, String origin) throws Exception {
+    switch (library) {
+      case "plain-registry", "composite-registry" -> {
+        return Metrics.registry(library.startsWith("composite"));
+      }
+      case "micrometer" -> Metrics.use(origin);
+      case "driver" -> withDrivers(() -> query(DriverManager.getConnection(DATABASE)));
+      case "hikari" -> withDrivers(Hikari::use);
+      case "okhttp" -> Ok.use(origin);
+      case "reactor" -> Reactor.use(origin);
+      case "jetty" -> Jetty.use(origin);
+      default ->
+          use(
+              (Client) Class.forName("app.contract." + library).getConstructor().newInstance(),
+              origin);
+    }
+    return null;
+  }
+
+  private static void use(Client client, String origin) throws Exception {
+    if (client instanceof PoolClient<?> pool) {
+      withDrivers(() -> usePool(pool));
+    } else {
+      client.fetch(origin);
+      ((ApacheClient) client).shutDown();
+    }
+  }
+
+  private static <P extends DataSource> void usePool(PoolClient<P> client) throws Exception {
+    P pool = client.open(2, 60_000);
+    query(pool.getConnection());
+    query(pool.getConnection());
+    client.shutDown(pool);
+  }
+
+  /** Registers this application's drivers for the length of some work. */
+  private static void withDrivers(AutoCloseable work) throws Exception {
+    ServiceLoader.load(Driver.class).forEach(driver -> {});
+    work.close();
+    for (Driver driver : Collections.list(DriverManager.getDrivers())) {
+      DriverManager.deregisterDriver(driver);
+    }
+  }
+
+  private static void query(Connection opened) throws Exception {
+    try (Connection connection = opened;
+        ResultSet rows = connection.createStatement().executeQuery("VALUES 1")) {
+      rows.next();
+    }
+  }
+
+  private static final class Hikari {
+    static void use() throws Exception {
+      try (HikariDataSource pool = new HikariDataSource()) {
+        pool.setJdbcUrl(DATABASE);
+        query(pool.getConnection());
+        query(pool.getConnection());
+      }
+    }
+  }
+
+  private static final class Metrics {
+    static Object registry(boolean composite) {
+      MeterRegistry plain = new SimpleMeterRegistry();
+      return composite ? new CompositeMeterRegistry().add(plain) : plain;
+    }
+
+    static void use(String origin) throws Exception {
+      MeterRegistry registry = (MeterRegistry) registry(true);
+      try (InputStream body = URI.create(origin).toURL().openStream()) {
+        body.readAllBytes();
+      }
+      Program.waitUntil(() -> registry.find("sluice.hold").timer() != null);
+      registry.close();
+    }
+  }
+
+  private static final class Ok {
+    static void use(String origin) throws Exception {
+      OkHttpClient client = new OkHttpClient();
+      OkClient.read(OkClient.get(client, origin));
+      OkClient.enqueue(OkClient.get(client, origin), true).get();
+      client.dispatcher().executorService().shutdown();
+      client.connectionPool().evictAll();
+    }
+  }
+
+  private static final class Reactor {
+    static void use(String origin) throws Exception {
+      ConnectionProvider pool = ConnectionProvider.create("shop", 2);
+      LoopResources loops = LoopResources.create("shop", 1, true);
+      reactor.netty.http.client.HttpClient.create(pool)
+          .runOn(loops)
+          .get()
+          .uri(origin)
+          .responseContent()
+          .aggregate()
+          .asString()
+          .toFuture()
+          .get();
+      pool.disposeLater().block();
+      loops.disposeLater(Duration.ZERO, Duration.ofSeconds(5)).block();
+      Schedulers.shutdownNow();
+      GlobalEventExecutor.INSTANCE.awaitInactivity(5, TimeUnit.SECONDS);
+    }
+  }
+
+  private static final class Jetty {
+    static void use(String origin) throws Exception {
+      var client = new org.eclipse.jetty.client.HttpClient();
+      client.start();
+      client.GET(origin);
+      client.stop();
+    }
+  }
+}
