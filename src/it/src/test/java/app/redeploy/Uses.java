@@ -11,6 +11,7 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -19,24 +20,44 @@ import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import javax.sql.DataSource;
 import okhttp3.OkHttpClient;
+import okhttp3.internal.concurrent.TaskRunner;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.resources.LoopResources;
 
 /**
  * Applications that each use one library, and close it properly. Each has a class of its own, since
- * only its library is there. The thread that makes the calls outlives them.
+ * only its library is there. The thread that makes the calls outlives them, where the library
+ * allows.
  */
 public final class Uses {
   private static final String DATABASE = System.getProperty("database");
+
+  /** These leave their own objects in a caller's thread-locals, so that thread has to end. */
+  private static final Set<String> WITH_THREAD_LOCALS =
+      Set.of("AgroalClient", "DruidClient", "Apache4AsyncClient", "reactor");
 
   private Uses() {}
 
   /** The library is a word, or a client of {@code app.contract}. Returns what is left open. */
   public static Object run(String library, String origin) throws Exception {
+    FutureTask<Object> task = new FutureTask<>(() -> useByName(library, origin));
+    if (WITH_THREAD_LOCALS.contains(library)) {
+      new Thread(task).start();
+    } else {
+      task.run();
+    }
+    return task.get();
+  }
+
+  private static Object useByName(String library, String origin) throws Exception {
     switch (library) {
       case "plain-registry", "composite-registry" -> {
         return Metrics.registry(library.startsWith("composite"));
@@ -69,6 +90,10 @@ public final class Uses {
     query(pool.getConnection());
     query(pool.getConnection());
     client.shutDown(pool);
+    MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
+    for (ObjectName bean : beans.queryNames(new ObjectName("com.alibaba.druid:*"), null)) {
+      beans.unregisterMBean(bean);
+    }
   }
 
   /** Registers this application's drivers for the length of some work. */
@@ -115,11 +140,13 @@ public final class Uses {
 
   private static final class Ok {
     static void use(String origin) throws Exception {
-      OkHttpClient client = new OkHttpClient();
+      // A timeout would start Okio's watchdog thread, which lingers for a minute.
+      OkHttpClient client = OkClient.roomy().writeTimeout(Duration.ZERO).build();
       OkClient.read(OkClient.get(client, origin));
       OkClient.enqueue(OkClient.get(client, origin), true).get();
       client.dispatcher().executorService().shutdown();
       client.connectionPool().evictAll();
+      ((TaskRunner.RealBackend) TaskRunner.INSTANCE.getBackend()).shutdown();
     }
   }
 
