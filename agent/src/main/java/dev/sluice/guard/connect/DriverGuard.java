@@ -78,10 +78,13 @@ public final class DriverGuard {
 
   /** Returns the permit, if the connection had one. */
   public void closed(Object connection, @Nullable Object token) {
-    if (token instanceof Ticket ticket) {
-      ticket.giveBack();
+    try {
+      if (token instanceof Ticket ticket) {
+        ticket.giveBack();
+      }
+    } finally {
+      Reference.reachabilityFence(connection);
     }
-    Reference.reachabilityFence(connection);
   }
 
   /** In place of {@link #closed}, for a close that threw and may have left the connection open. */
