@@ -2,7 +2,6 @@ package dev.sluice.boot;
 
 import dev.sluice.http.apache.Apache;
 import dev.sluice.http.jetty.Jetty;
-import dev.sluice.http.reactor.ReactorNetty;
 import dev.sluice.library.Library;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +15,6 @@ final class Libraries {
 
     all.addAll(List.of(Apache.values()));
 
-    all.add(new ReactorNetty());
     all.add(new Jetty());
     return all;
   }

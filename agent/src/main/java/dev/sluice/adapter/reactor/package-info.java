@@ -1,5 +1,5 @@
 /** The adapter for Reactor Netty's HTTP client, which Spring's WebClient uses. */
 @NullMarked
-package dev.sluice.http.reactor;
+package dev.sluice.adapter.reactor;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,233 @@
+package dev.sluice.adapter.reactor;
+
+import dev.sluice.guard.AsyncCall;
+import dev.sluice.guard.Denial;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.ReplacesArgument;
+import dev.sluice.support.Faults;
+import dev.sluice.support.IdentityTable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.netty.Connection;
+import reactor.netty.ConnectionObserver;
+import reactor.netty.http.client.HttpClientState;
+import reactor.netty.internal.shaded.reactor.pool.PoolAcquirePendingLimitException;
+import reactor.netty.internal.shaded.reactor.pool.PoolAcquireTimeoutException;
+import reactor.netty.internal.util.Metrics;
+import reactor.netty.transport.TransportConfig;
+import reactor.util.context.Context;
+import reactor.util.context.ContextView;
+
+/**
+ * One request, from asking for a connection to the end of its response. It takes the place of the
+ * client's observer of that connection.
+ *
+ * <p>Two signals are sure to come. Until the headers, the sink that awaits them is disposed of,
+ * whether by an error or a cancel. After them, the connection's use terminates. Both come after the
+ * application has been told, so the usual endings are also caught earlier: the application's next
+ * call, or the client's own redirect, then finds the permit free.
+ */
+final class Attempt implements ConnectionObserver, Disposable, ReplacesArgument.By {
+  private static final IdentityTable<Attempt> BY_OPERATIONS = new IdentityTable<>();
+
+  final Pool pool;
+
+  private final AsyncCall call;
+  private final ConnectionObserver observer;
+  private final MonoSink<?> response;
+  private volatile @Nullable Connection operations;
+  private volatile boolean answered;
+
+  Attempt(AsyncCall call, Pool pool, ConnectionObserver observer, MonoSink<?> response) {
+    this.call = call;
+    this.pool = pool;
+    this.observer = observer;
+    this.response = response;
+  }
+
+  /** Its result is a type of Micrometer's, which may be absent. */
+  @Hidden(type = "reactor.netty.Metrics", method = "currentObservation")
+  private static native @Nullable Object observationIn(ContextView context);
+
+  @Hidden(field = "detailMessage")
+  private static native void setMessage(Throwable exception, String message);
+
+  /** The attempt whose response these operations read, if it is guarded. */
+  static @Nullable Attempt readBy(Object operations) {
+    return BY_OPERATIONS.get(operations);
+  }
+
+  /** Returns the {@code Mono} of the connection, put off until the call is admitted. */
+  Mono<?> admit(Mono<?> connection, TransportConfig config) {
+    try {
+      Mono<?> watched = connection.doOnError(error -> call.fail());
+      return call.tryStart(pool.terms)
+          ? watched
+          : Mono.create(this::queue).then(keepObservation(watched, config));
+    } catch (RuntimeException | Error fault) {
+      call.abandon();
+      throw fault;
+    }
+  }
+
+  /**
+   * Part of the response is arriving. For the last, returns what to run once the client has handled
+   * it: the pool gets its connection back only after the application has heard of the end.
+   */
+  @Nullable Runnable receive(boolean last) {
+    if (!last) {
+      call.progressed();
+      return null;
+    }
+    Runnable freeConnection = pool.holdConnection();
+    call.succeed();
+    forget();
+    return () -> {
+      freeConnection.run();
+      call.origin().socketFreed().run();
+    };
+  }
+
+  @Override
+  public Object replace(@Nullable Object clientsObserver) {
+    return this;
+  }
+
+  @Override
+  public Context currentContext() {
+    return observer.currentContext();
+  }
+
+  @Override
+  public void onStateChange(Connection connection, State state) {
+    Faults.contain(() -> changed(connection, state));
+    observer.onStateChange(connection, state);
+  }
+
+  @Override
+  public void onUncaughtException(Connection connection, Throwable error) {
+    call.fail();
+    observer.onUncaughtException(connection, error);
+  }
+
+  /** The sink that awaits the response's headers is done. */
+  @Override
+  public void dispose() {
+    if (!answered) {
+      end();
+    }
+  }
+
+  @Override
+  public boolean isDisposed() {
+    return call.hasEnded();
+  }
+
+  private void changed(Connection connection, State state) {
+    if (state == HttpClientState.REQUEST_PREPARED) {
+      call.connected();
+      if (pool.multiplexed) {
+        call.leaveCaps();
+      }
+      follow(connection);
+    } else if (state == HttpClientState.RESPONSE_RECEIVED) {
+      call.progressed();
+      follow(connection); // After an upgrade to HTTP/2, another object reads the response.
+      connection.onTerminate().subscribe(null, null, this::end);
+      answered = true;
+    } else if (state == HttpClientState.RESPONSE_INCOMPLETE) {
+      call.fail();
+    }
+  }
+
+  private void follow(Connection connection) {
+    if (connection != operations) {
+      forget();
+      operations = connection;
+      BY_OPERATIONS.put(connection, this);
+      if (call.hasEnded()) {
+        forget();
+      }
+    }
+  }
+
+  private void queue(MonoSink<Object> turn) {
+    pool.waiting.add(this);
+    if (!call.startLater(pool.terms, new Turn(turn))) {
+      pool.waiting.remove(this);
+    }
+  }
+
+  private void end() {
+    call.abandon();
+    pool.waiting.remove(this);
+    forget();
+  }
+
+  private void forget() {
+    Connection followed = operations;
+    if (followed != null) {
+      BY_OPERATIONS.remove(followed, this);
+    }
+  }
+
+  /**
+   * With metrics on, the pool takes the parent span from the subscriber's thread. For a call that
+   * will reach the pool on another thread, this puts that span in the context, as the pool would.
+   */
+  private Mono<?> keepObservation(Mono<?> acquire, TransportConfig config) {
+    Object observation =
+        config.metricsRecorder() != null && Metrics.isMicrometerAvailable()
+            ? observationIn(response.contextView())
+            : null;
+    return observation == null
+        ? acquire
+        : acquire.contextWrite(
+            context -> reactor.netty.Metrics.updateContext(context, observation));
+  }
+
+  /** A wait. Completing its sink subscribes to the connection, with the subscriber's context. */
+  private final class Turn implements AsyncCall.Deferred {
+    private final MonoSink<Object> sink;
+    private final long since = System.nanoTime();
+
+    Turn(MonoSink<Object> sink) {
+      this.sink = sink;
+    }
+
+    @Override
+    public void start(long waitedNanos) {
+      leaveLine(true);
+      sink.success();
+    }
+
+    @Override
+    public void fail(Throwable cause) {
+      leaveLine(false);
+      sink.error(cause);
+    }
+
+    /** The pool's exceptions word their own messages, which would send the reader to the pool. */
+    @Override
+    public Throwable refusal(Denial denial) {
+      Throwable exception =
+          denial.queueFull()
+              ? new PoolAcquirePendingLimitException(call.origin().waiting())
+              : new PoolAcquireTimeoutException(waited());
+      setMessage(exception, denial.message());
+      return exception;
+    }
+
+    private void leaveLine(boolean admitted) {
+      pool.waiting.remove(Attempt.this);
+      Faults.contain(() -> pool.recordWait(waited(), admitted));
+    }
+
+    private Duration waited() {
+      return Duration.ofNanos(System.nanoTime() - since);
+    }
+  }
+}

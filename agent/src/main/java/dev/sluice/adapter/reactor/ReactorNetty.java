@@ -1,0 +1,181 @@
+package dev.sluice.adapter.reactor;
+
+import dev.sluice.guard.AsyncCall;
+import dev.sluice.guard.AsyncGuard;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.Library;
+import dev.sluice.guard.OriginName;
+import dev.sluice.guard.ReplacesArgument;
+import dev.sluice.guard.Scope;
+import dev.sluice.support.IdentityTable;
+import io.netty.handler.codec.http.LastHttpContent;
+import java.util.function.Predicate;
+import net.bytebuddy.asm.Advice;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.netty.ConnectionObserver;
+import reactor.netty.internal.shaded.reactor.pool.InstrumentedPool;
+import reactor.netty.transport.TransportConfig;
+
+/**
+ * Reactor Netty's {@code HttpClient}: its hooks. They run on event loops, and never block.
+ *
+ * <p>The client asks its provider for a connection once for each subscription, redirect and retry,
+ * so each of those is one {@link Attempt}, charged to the origin that it goes to.
+ */
+@Library(id = "reactor-netty", root = "reactor.", otherRoots = "io.netty.")
+final class ReactorNetty {
+  static final String CLIENT = "reactor.netty.http.client.";
+
+  private static final String HANDLER = CLIENT + "HttpClientConnect$HttpClientHandler";
+  private static final String TARGET = CLIENT + "UriEndpoint";
+  private static final String HTTP1_PROVIDER = "netty.resources.DefaultPooledConnectionProvider";
+  private static final String HTTP1_POOL = "netty.internal.shaded.reactor.pool.SimpleDequePool";
+  private static final String HTTP2_POOL = "netty.http.client.Http2Pool";
+
+  private static final Scope SCOPE = Scope.of(ReactorNetty.class);
+  private static final AsyncGuard GUARD = new AsyncGuard(SCOPE);
+
+  /** By the client's own pool. */
+  private static final IdentityTable<Pool> POOLS = new IdentityTable<>();
+
+  static {
+    SCOPE.addEvictor(mayClose -> IdleChannels.close(real -> mayCloseIn(real, mayClose)));
+  }
+
+  private ReactorNetty() {}
+
+  @Hidden(type = HANDLER)
+  static native Class<?> handlerClass();
+
+  @Hidden(type = HANDLER, field = "websocketClientSpec")
+  static native @Nullable Object webSocketOf(Object handler);
+
+  @Hidden(type = HANDLER, field = "toURI")
+  static native Object targetOf(Object handler);
+
+  @Hidden(type = TARGET, field = "scheme")
+  static native String schemeOf(Object target);
+
+  @Hidden(type = TARGET, field = "host")
+  static native String hostOf(Object target);
+
+  @Hidden(type = TARGET, field = "port")
+  static native int portOf(Object target);
+
+  @Hidden(type = "reactor.netty.ReactorNetty$CompositeConnectionObserver", field = "observers")
+  static native Object[] partsOf(ConnectionObserver observer);
+
+  @Hidden(type = CLIENT + "HttpClientConnect$HttpObserver", field = "sink")
+  static native MonoSink<?> sinkOf(Object observer);
+
+  @Hidden(type = CLIENT + "HttpClientOperations", field = "started")
+  static native boolean hasHeaders(Object operations);
+
+  private static boolean mayCloseIn(Object real, Predicate<String> mayClose) {
+    Pool pool = POOLS.get(real);
+    return pool == null || mayClose.test(pool.origin);
+  }
+
+  @Hook(type = "netty.http.client.HttpConnectionProvider", method = "acquire")
+  static final class Acquire {
+    @Advice.OnMethodEnter(inline = false)
+    @ReplacesArgument(1)
+    static @Nullable Attempt enter(
+        @Advice.This Object provider,
+        @Advice.Argument(0) TransportConfig config,
+        @Advice.Argument(1) ConnectionObserver observer,
+        @Advice.Argument(2) Object handler) {
+      // A WebSocket is no call: it would keep a permit for as long as it is open.
+      if (!handlerClass().isInstance(handler) || webSocketOf(handler) != null) {
+        return null;
+      }
+      Object target = targetOf(handler);
+      String host = hostOf(target);
+      int port = portOf(target);
+      MonoSink<?> response = sinkOf(partsOf(observer)[0]);
+      AsyncCall call = GUARD.begin(OriginName.of(schemeOf(target), host, port));
+      try {
+        Pool pool = PoolLimits.of(call.origin(), provider, config, host, port);
+        Attempt attempt = new Attempt(call, pool, observer, response);
+        response.onDispose(attempt);
+        return attempt;
+      } catch (RuntimeException | Error fault) {
+        call.abandon();
+        throw fault;
+      }
+    }
+
+    @Advice.OnMethodExit(inline = false)
+    @Advice.AssignReturned.ToReturned
+    static @Nullable Mono<?> exit(
+        @Advice.Enter @Nullable Attempt attempt,
+        @Advice.Argument(0) TransportConfig config,
+        @Advice.Return Mono<?> connection) {
+      return attempt == null ? null : attempt.admit(connection, config);
+    }
+  }
+
+  /** A provider is about to ask a pool, which shows which one a {@link Pool} stands for. */
+  @Hook(
+      type = {HTTP1_PROVIDER, "netty.http.client.Http2ConnectionProvider"},
+      method = "createDisposableAcquire")
+  static final class ReachPool {
+    @Advice.OnMethodEnter(inline = false)
+    static void enter(
+        @Advice.Argument(1) Object observer, @Advice.Argument(3) InstrumentedPool<?> real) {
+      if (observer instanceof Attempt attempt && attempt.pool.reached(real)) {
+        POOLS.put(real, attempt.pool);
+      }
+    }
+  }
+
+  @Hook(type = "netty.http.client.HttpClientOperations", method = "onInboundNext")
+  static final class Receive {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Runnable enter(
+        @Advice.This Object operations, @Advice.Argument(1) Object part) {
+      Attempt attempt = Attempt.readBy(operations);
+      // "100 Continue" has a last part too, but does not count as the response's headers.
+      return attempt == null
+          ? null
+          : attempt.receive(part instanceof LastHttpContent && hasHeaders(operations));
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Runnable afterwards) {
+      if (afterwards != null) {
+        afterwards.run();
+      }
+    }
+  }
+
+  /** Adds the calls that wait in Sluice to a pool's own count. */
+  @Hook(
+      type = {HTTP1_POOL, HTTP2_POOL},
+      method = "pendingAcquireSize")
+  static final class CountPending {
+    @Advice.OnMethodExit(inline = false)
+    @Advice.AssignReturned.ToReturned
+    static int exit(@Advice.This Object real, @Advice.Return int own) {
+      Pool pool = POOLS.get(real);
+      return pool == null ? own : own + pool.waiting.size();
+    }
+  }
+
+  @Hook(
+      type = {HTTP1_PROVIDER, HTTP1_POOL, HTTP2_POOL},
+      method = "<init>")
+  static final class Create {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object created) {
+      if (created instanceof InstrumentedPool<?> pool) {
+        IdleChannels.add(pool);
+      } else {
+        SCOPE.created(created, "Reactor Netty pool");
+      }
+    }
+  }
+}
