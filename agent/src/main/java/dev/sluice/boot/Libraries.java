@@ -1,7 +1,6 @@
 package dev.sluice.boot;
 
 import dev.sluice.http.apache.Apache;
-import dev.sluice.http.jetty.Jetty;
 import dev.sluice.library.Library;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +14,6 @@ final class Libraries {
 
     all.addAll(List.of(Apache.values()));
 
-    all.add(new Jetty());
     return all;
   }
 }

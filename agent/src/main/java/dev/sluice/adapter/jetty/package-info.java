@@ -1,5 +1,5 @@
 /** The adapter for Jetty's HTTP client. */
 @NullMarked
-package dev.sluice.http.jetty;
+package dev.sluice.adapter.jetty;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,252 @@
+package dev.sluice.adapter.jetty;
+
+import dev.sluice.guard.AsyncGuard;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.Library;
+import dev.sluice.guard.NewClients;
+import dev.sluice.guard.Scope;
+import dev.sluice.guard.Skip;
+import dev.sluice.support.Faults;
+import dev.sluice.support.IdentityTable;
+import dev.sluice.support.Supertype;
+import java.util.Map;
+import java.util.function.Predicate;
+import net.bytebuddy.asm.Advice;
+import org.eclipse.jetty.client.Response;
+import org.eclipse.jetty.client.transport.HttpDestination;
+import org.eclipse.jetty.client.transport.HttpExchange;
+import org.eclipse.jetty.client.transport.HttpReceiver;
+import org.eclipse.jetty.client.transport.HttpRequest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jetty 12's {@code HttpClient}: its hooks. None on the path of a call blocks.
+ *
+ * <p>The client gives each request, redirect and authentication retry to its destination as an
+ * exchange, so each of those takes a permit of the origin that it goes to.
+ */
+@Library(id = "jetty", root = "org.eclipse.jetty.")
+final class Jetty {
+  private static final String DESTINATION = "client.transport.HttpDestination";
+  private static final String EXCHANGE = "client.transport.HttpExchange";
+  private static final String CONNECTOR = "io.ClientConnector";
+  private static final int SWITCHING_PROTOCOLS = 101;
+  private static final int FIRST_FINAL_STATUS = 200;
+
+  /** By name, since it is in a jar that may be absent. */
+  private static final Supertype WEB_SOCKET = new Supertype("CoreClientUpgradeRequest");
+
+  private static final Scope SCOPE = Scope.of(Jetty.class);
+  private static final AsyncGuard GUARD = new AsyncGuard(SCOPE);
+  private static final NewClients CLIENTS = new NewClients(SCOPE, "Jetty client", 1, false);
+  private static final IdentityTable<Destination> DESTINATIONS = new IdentityTable<>();
+
+  static {
+    SCOPE.addEvictor(Jetty::closeIdle);
+  }
+
+  private Jetty() {}
+
+  @Hidden(method = "getHttpExchange")
+  static native @Nullable HttpExchange exchangeOf(HttpReceiver receiver);
+
+  /**
+   * A tunnel is opened for a call that has a permit. A WebSocket's scheme need not give it away.
+   */
+  static boolean isCall(HttpRequest request) {
+    Map<String, Object> attributes = request.getAttributes();
+    return !"CONNECT".equals(request.getMethod())
+        && (attributes.isEmpty() || attributes.values().stream().noneMatch(WEB_SOCKET::isOf));
+  }
+
+  static boolean isJettyCounting() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .dropWhile(frame -> !frame.getMethodName().equals("getQueuedRequestCount"))
+                    .skip(1)
+                    .limit(1)
+                    .map(StackWalker.StackFrame::getClassName)
+                    .anyMatch(
+                        caller ->
+                            caller.endsWith(".HttpDestination")
+                                || caller.endsWith(".AbstractConnectionPool")));
+  }
+
+  private static void closeIdle(Predicate<String> mayClose) {
+    for (Destination destination : DESTINATIONS.values()) {
+      Faults.contain(() -> destination.closeIdle(mayClose));
+    }
+  }
+
+  /** An exchange comes this way again once admitted, and when its connection was found closed. */
+  @Hook(type = DESTINATION, method = "send(L*HttpExchange;)V")
+  static final class Send {
+    @Advice.OnMethodEnter(inline = false, skipOn = Skip.class)
+    static @Nullable Skip enter(
+        @Advice.This HttpDestination jettys, @Advice.Argument(0) HttpExchange exchange) {
+      if (Exchange.isResumed(exchange) || Exchange.of(exchange) != null) {
+        return null;
+      }
+      Destination destination = DESTINATIONS.getOrMake(jettys, () -> new Destination(jettys));
+      if (!isCall(exchange.getRequest())) {
+        return null;
+      }
+      Exchange guarded =
+          new Exchange(exchange, jettys, destination, GUARD.begin(destination.origin));
+      try {
+        return guarded.admit() ? null : Skip.BODY;
+      } catch (RuntimeException | Error fault) {
+        guarded.abandon();
+        throw fault;
+      }
+    }
+  }
+
+  /** The listeners of a call that waited have heard already. */
+  @Hook(type = "client.transport.HttpRequest", method = "notifyQueued")
+  static final class NotifyQueued {
+    @Advice.OnMethodEnter(inline = false, skipOn = Skip.class)
+    static @Nullable Skip enter(@Advice.This HttpRequest request) {
+      return Exchange.isResumed(request) ? Skip.BODY : null;
+    }
+  }
+
+  /** A connect has failed or the client is stopping, and Jetty fails every queued request. */
+  @Hook(
+      type = DESTINATION,
+      method = {"?abortExchanges", "?abort"})
+  static final class AbortQueued {
+    @Advice.OnMethodEnter(inline = false)
+    static void enter(@Advice.This Object jettys, @Advice.Argument(0) Throwable cause) {
+      Destination destination = DESTINATIONS.get(jettys);
+      if (destination != null) {
+        destination.waiting.forEach(exchange -> exchange.abortIfWaiting(cause));
+      }
+    }
+  }
+
+  /** A destination whose calls all wait in Sluice looks unused, and Jetty would stop it. */
+  @Hook(type = DESTINATION, method = "sweep")
+  static final class Sweep {
+    @Advice.OnMethodEnter(inline = false, skipOn = Skip.class)
+    static @Nullable Skip enter(@Advice.This Object jettys) {
+      Destination destination = DESTINATIONS.get(jettys);
+      return destination == null || destination.waiting.isEmpty() ? null : Skip.BODY;
+    }
+  }
+
+  /** Adds the calls that wait in Sluice. Not for Jetty, which would open connections for them. */
+  @Hook(type = DESTINATION, method = "getQueuedRequestCount")
+  static final class CountQueued {
+    @Advice.OnMethodExit(inline = false)
+    @Advice.AssignReturned.ToReturned
+    static int exit(@Advice.This Object jettys, @Advice.Return int own) {
+      Destination destination = DESTINATIONS.get(jettys);
+      return destination == null || destination.waiting.isEmpty() || isJettyCounting()
+          ? own
+          : own + (int) destination.waiting.stream().filter(each -> !each.call.isActive()).count();
+    }
+  }
+
+  @Hook(type = DESTINATION, method = "release")
+  static final class Release {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object jettys) {
+      Destination destination = DESTINATIONS.get(jettys);
+      if (destination != null) {
+        destination.socketFreed.run();
+      }
+    }
+  }
+
+  @Hook(type = EXCHANGE, method = "associate")
+  static final class Associate {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This HttpExchange exchange) {
+      Exchange guarded = Exchange.of(exchange);
+      if (guarded != null) {
+        guarded.connected();
+      }
+    }
+  }
+
+  @Hook(type = EXCHANGE, method = "abort")
+  static final class Abort {
+    @Advice.OnMethodEnter(inline = false)
+    static void enter(@Advice.This HttpExchange exchange) {
+      Exchange guarded = Exchange.of(exchange);
+      if (guarded != null) {
+        guarded.end(false);
+      }
+    }
+  }
+
+  /** This comes before any listener hears of the end, so a next call finds the permit free. */
+  @Hook(type = EXCHANGE, method = "responseComplete")
+  static final class Complete {
+    @Advice.OnMethodEnter(inline = false)
+    static void enter(
+        @Advice.This HttpExchange exchange, @Advice.Argument(0) @Nullable Throwable failure) {
+      Exchange guarded = Exchange.of(exchange);
+      int status = exchange.getResponse().getStatus();
+      boolean isFinal = status >= FIRST_FINAL_STATUS || status == SWITCHING_PROTOCOLS;
+      if (guarded != null && (isFinal || failure != null)) {
+        guarded.end(failure == null);
+      }
+    }
+  }
+
+  @Hook(
+      type = "client.transport.HttpReceiver",
+      method = {"responseHeaders", "responseContentAvailable"})
+  static final class Receive {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This HttpReceiver receiver) {
+      Exchange guarded = Exchange.of(exchangeOf(receiver));
+      if (guarded != null) {
+        guarded.call.progressed();
+      }
+    }
+  }
+
+  /** This thread is about to read the body as a stream, and may make other calls meanwhile. */
+  @Hook(type = "client.InputStreamResponseListener", method = "get(J*")
+  static final class HandOver {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.Return Response response) {
+      HttpRequest request = (HttpRequest) response.getRequest();
+      Exchange guarded = Exchange.of(request.getConversation().getExchanges().peekLast());
+      if (guarded != null) {
+        guarded.call.adopt();
+      }
+    }
+  }
+
+  /** A connector has the selectors, which are descriptors of the client's own. */
+  @Hook(type = CONNECTOR, method = "doStart")
+  static final class Start {
+    @Advice.OnMethodEnter(inline = false)
+    static NewClients.Creation enter() {
+      return CLIENTS.begin();
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(
+        @Advice.Enter NewClients.@Nullable Creation creation,
+        @Advice.This Object connector,
+        @Advice.Thrown @Nullable Throwable thrown) {
+      CLIENTS.end(creation, thrown == null ? connector : null);
+    }
+  }
+
+  @Hook(type = CONNECTOR, method = "doStop")
+  static final class Stop {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object connector) {
+      CLIENTS.closed(connector);
+    }
+  }
+}
