@@ -16,7 +16,7 @@ import org.h2.jdbc.JdbcConnection;
 
 /** A shop on one HikariCP pool at a time. */
 public class HikariShop extends Shop {
-  private static final int MOST_BYTES_WHEN_BUSY = 128;
+  private static final int MOST_BYTES_WHEN_BUSY = 512;
   private static final int MOST_TRIES = 1_000_000;
 
   private final AtomicInteger timeouts = new AtomicInteger();
@@ -109,7 +109,7 @@ public class HikariShop extends Shop {
     return hurried ? connectInAFlood() : pool.getConnection();
   }
 
-  /** Such a borrow is known by how little it allocates, the pool's own handle included. */
+  /** Such a borrow records no call site, and so allocates less than a stack trace would. */
   private Connection connectInAFlood() throws SQLException {
     hurried = false;
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();

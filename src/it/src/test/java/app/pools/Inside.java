@@ -1,53 +1,67 @@
 package app.pools;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MutableCallSite;
+import java.lang.ref.Reference;
 import java.lang.reflect.Field;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
 
 /** Reaches into the agent, for faults that no program can cause and state that none can see. */
 final class Inside {
   private Inside() {}
 
-  /** Runs a step that no hook sees. No other thread may be using a pool meanwhile. */
+  /**
+   * Runs a step that no hook sees, provided that its hooks have run before. No other thread may be
+   * using a pool meanwhile.
+   */
   static <T> T unseen(Callable<T> step) throws Exception {
-    Field table = table();
-    Object[] hooks = (Object[]) table.get(null);
-    Object[] silent = hooks.clone();
-    Arrays.fill(silent, (BiFunction<Object, Object, Object>) (self, arguments) -> null);
-    table.set(null, silent);
+    Map<MutableCallSite, MethodHandle> advice = new HashMap<>();
+    for (Object loader : adapterLoaders()) {
+      for (Object site : ((Map<?, ?>) read(read(loader, "linker"), "sites")).values()) {
+        advice.put((MutableCallSite) site, ((MutableCallSite) site).getTarget());
+      }
+    }
+    advice.keySet().forEach(site -> site.setTarget(MethodHandles.empty(site.type())));
     try {
       return step.call();
     } finally {
-      table.set(null, hooks);
+      advice.forEach(MutableCallSite::setTarget);
     }
   }
 
   /** The resource of the one pool that is open. */
   static Object pool() throws Exception {
-    for (Object hook : (Object[]) table().get(null)) {
-      for (Field captured : hook.getClass().getDeclaredFields()) {
-        if (captured.getType().getSimpleName().equals("PoolGuard")) {
-          Object resources = read(read(hook, captured.getName()), "resources");
-          return ((Collection<?>) call(resources, "all")).iterator().next();
-        }
-      }
-    }
-    throw new IllegalStateException("no pool is guarded");
+    Object resources = call(call(adapterLoaders().get(0), "scope"), "resources");
+    return ((Collection<?>) call(resources, "all")).iterator().next();
   }
 
   static Object call(Object target, String method) throws Exception {
     return target.getClass().getMethod(method).invoke(target);
   }
 
+  private static List<Object> adapterLoaders() throws Exception {
+    Object weaving = Class.forName("java.lang.SluiceBridge").getField("linker").get(null);
+    List<Object> loaders = new ArrayList<>();
+    for (Object copies : (Collection<?>) call(read(weaving, "copies"), "values")) {
+      for (Object copy : ((Map<?, ?>) copies).values()) {
+        Object loader = ((Reference<?>) read(copy, "loader")).get();
+        if (loader != null) {
+          loaders.add(loader);
+        }
+      }
+    }
+    return loaders;
+  }
+
   private static Object read(Object target, String name) throws Exception {
     Field field = target.getClass().getDeclaredField(name);
     field.setAccessible(true);
     return field.get(target);
-  }
-
-  private static Field table() throws Exception {
-    return Class.forName("java.lang.SluiceBridge").getField("hooks");
   }
 }
