@@ -113,7 +113,9 @@ class RedeployIT {
         library.equals(HSQLDB)
             ? "jdbc:hsqldb:mem:shop;shutdown=true"
             : "jdbc:h2:mem:shop;DB_CLOSE_ON_EXIT=FALSE";
-    return Fork.of(Server.class).options("-XX:SoftRefLRUPolicyMSPerMB=0", "-Ddatabase=" + database);
+    return Fork.of(Server.class)
+        .options("-XX:SoftRefLRUPolicyMSPerMB=0", "-Ddatabase=" + database)
+        .options("-Dio.netty.jfr.enabled=false"); // Netty's flight recorder events pin its loader.
   }
 
   private static String application(String library) {
