@@ -40,7 +40,7 @@ class PoolRacesTest {
           () -> pool.giveBack(first),
           () -> {
             while (pool.borrow() == null) {
-              Thread.yield();
+              Thread.onSpinWait();
             }
           });
       assertThat(pool.resource.gate().active()).isOne();
