@@ -89,6 +89,11 @@ public abstract sealed class GuardedCall permits BlockingCall, AsyncCall {
     ticket.watch(handle, reclaim::run, libraryPackage);
   }
 
+  /** The application may have got an object that uses the socket without the watched handle. */
+  public final void tether(Object part) {
+    ticket.tether(part);
+  }
+
   /** The application can reach the socket in a way that cannot be watched: no proof from now. */
   public final void escape() {
     ticket.escape();
