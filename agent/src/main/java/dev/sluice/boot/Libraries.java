@@ -1,6 +1,5 @@
 package dev.sluice.boot;
 
-import dev.sluice.http.apache.Apache;
 import dev.sluice.library.Library;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,8 +10,6 @@ final class Libraries {
 
   static List<Library> all() {
     List<Library> all = new ArrayList<>();
-
-    all.addAll(List.of(Apache.values()));
 
     return all;
   }

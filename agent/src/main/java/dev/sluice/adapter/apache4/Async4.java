@@ -1,0 +1,219 @@
+package dev.sluice.adapter.apache4;
+
+import dev.sluice.adapter.apache.AsyncRequest;
+import dev.sluice.adapter.apache.Lease;
+import dev.sluice.adapter.apache.Managers;
+import dev.sluice.adapter.apache.Pool;
+import dev.sluice.guard.AsyncCall;
+import dev.sluice.guard.Denial;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.Library;
+import dev.sluice.guard.NewClients;
+import dev.sluice.guard.ReplacesArgument;
+import dev.sluice.guard.Skip;
+import dev.sluice.guard.Terms;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import net.bytebuddy.asm.Advice;
+import org.apache.http.concurrent.FutureCallback;
+import org.apache.http.conn.routing.HttpRoute;
+import org.apache.http.impl.nio.conn.PoolingNHttpClientConnectionManager;
+import org.apache.http.nio.pool.AbstractNIOConnPool;
+import org.apache.http.pool.PoolEntryCallback;
+import org.jspecify.annotations.Nullable;
+
+/** HttpAsyncClient 4.1: its hooks, but for those in {@link Pool4}. */
+@Library(id = "apache4-async", root = "org.apache.http.")
+final class Async4 {
+  private static final String CLIENT = "impl.nio.client.";
+
+  /** By default one selector connects, and one for each processor does the I/O. */
+  private static final NewClients CLIENTS =
+      new NewClients(
+          Managers.SCOPE,
+          "Apache HttpAsyncClient",
+          1 + Runtime.getRuntime().availableProcessors(),
+          true);
+
+  private Async4() {}
+
+  @Hidden(method = "requestConnection", exact = true)
+  static native Future<?> ask(
+      PoolingNHttpClientConnectionManager manager,
+      HttpRoute route,
+      @Nullable Object state,
+      long connectTimeout,
+      long leaseTimeout,
+      @Nullable TimeUnit unit,
+      FutureCallback<?> callback);
+
+  @Hidden(
+      type = "org.apache.http." + CLIENT + "AbstractClientExchangeHandler",
+      method = "getConnection")
+  static native @Nullable Object connectionOf(Object exchange);
+
+  @Hook(type = Pool4.ASYNC, method = "requestConnection(*JJ*FutureCallback;)*")
+  static final class RequestLease {
+    @Advice.OnMethodEnter(inline = false, skipOn = Skip.class)
+    @ReplacesArgument(5)
+    static @Nullable Object enter(
+        @Advice.This PoolingNHttpClientConnectionManager manager,
+        @Advice.Argument(0) @Nullable HttpRoute route,
+        @Advice.Argument(1) @Nullable Object state,
+        @Advice.Argument(2) long connect,
+        @Advice.Argument(3) long timeout,
+        @Advice.Argument(4) @Nullable TimeUnit unit,
+        @Advice.Argument(5) @Nullable FutureCallback<Object> callback) {
+      if (route == null || callback instanceof Request) {
+        return null; // The latter has been admitted after a wait.
+      }
+      TimeUnit in = unit == null ? TimeUnit.MILLISECONDS : unit;
+      Terms terms = Terms.queueingFor(in.toMillis(timeout)).withConnectMillis(in.toMillis(connect));
+      Pool<HttpRoute> pool = Managers.poolOf(manager, () -> new AsyncPool(manager));
+      Lease<AsyncCall> lease = AsyncRequest.begin(pool, manager, route, state, terms);
+      return lease == null
+          ? null
+          : new Request(
+                  lease, callback, self -> ask(manager, route, state, connect, timeout, unit, self))
+              .admit();
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    @Advice.AssignReturned.ToReturned
+    static @Nullable Future<?> exit(
+        @Advice.Enter @Nullable Object entered, @Advice.Thrown @Nullable Throwable thrown) {
+      return AsyncRequest.leave(entered, thrown);
+    }
+  }
+
+  @Hook(
+      type = {
+        CLIENT + "DefaultClientExchangeHandlerImpl",
+        CLIENT + "MinimalClientExchangeHandlerImpl"
+      },
+      method = {"responseReceived", "consumeContent"})
+  static final class Receive {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object exchange) {
+      Lease<?> lease = Managers.leaseOf(connectionOf(exchange));
+      if (lease != null) {
+        lease.progressed();
+      }
+    }
+  }
+
+  @Hook(type = CLIENT + "HttpAsyncClientBuilder", method = "build")
+  static final class Build {
+    @Advice.OnMethodEnter(inline = false)
+    static NewClients.Creation enter() {
+      return CLIENTS.begin();
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(
+        @Advice.Enter NewClients.@Nullable Creation creation,
+        @Advice.Return @Nullable Object client) {
+      CLIENTS.end(creation, client);
+    }
+  }
+
+  @Hook(type = CLIENT + "CloseableHttpAsyncClientBase", method = "close")
+  static final class Close {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object client) {
+      CLIENTS.closed(client);
+    }
+  }
+
+  private static final class Request extends AsyncRequest<Object>
+      implements FutureCallback<Object> {
+    private final @Nullable FutureCallback<Object> callback;
+    private final Function<Request, Future<?>> sender;
+
+    Request(
+        Lease<AsyncCall> lease,
+        @Nullable FutureCallback<Object> callback,
+        Function<Request, Future<?>> sender) {
+      super(lease);
+      this.callback = callback;
+      this.sender = sender;
+    }
+
+    @Override
+    protected Future<?> send() {
+      return sender.apply(this);
+    }
+
+    @Override
+    public Throwable refusal(Denial denial) {
+      return new TimeoutException(denial.message());
+    }
+
+    @Override
+    public void completed(Object connection) {
+      noteGranted(connection);
+      if (callback != null) {
+        callback.completed(connection);
+      }
+    }
+
+    @Override
+    public void failed(Exception failure) {
+      noteFailed(failure);
+      if (callback != null) {
+        callback.failed(failure);
+      }
+    }
+
+    @Override
+    public void cancelled() {
+      noteCancelled();
+      if (callback != null) {
+        callback.cancelled();
+      }
+    }
+  }
+
+  private static final class AsyncPool extends Pool4 {
+    AsyncPool(Object manager) {
+      super(manager, Kind.EXCLUSIVE);
+    }
+
+    @Hidden(field = "pool")
+    private static native AbstractNIOConnPool<HttpRoute, ?, ?> poolOf(
+        PoolingNHttpClientConnectionManager manager);
+
+    @Hidden(field = "routeToPool")
+    private static native Map<HttpRoute, Object> routesOf(AbstractNIOConnPool<?, ?, ?> pool);
+
+    @Hidden(type = "org.apache.http.nio.pool.RouteSpecificPool", field = "available")
+    private static native Collection<?> idleOf(Object routesPool);
+
+    @Hidden(method = "enumAvailable")
+    private static native void forEachIdle(
+        AbstractNIOConnPool<?, ?, ?> pool, PoolEntryCallback<?, ?> action);
+
+    @Override
+    AbstractNIOConnPool<HttpRoute, ?, ?> inner(Object manager) {
+      return poolOf((PoolingNHttpClientConnectionManager) manager);
+    }
+
+    @Override
+    Collection<?> idleEntries(Object manager, HttpRoute route) {
+      Object ofRoute = routesOf(inner(manager)).get(route);
+      return ofRoute == null ? List.of() : idleOf(ofRoute);
+    }
+
+    @Override
+    protected void closeIdle(Object manager, Predicate<String> mayClose) {
+      forEachIdle(inner(manager), closer(mayClose));
+    }
+  }
+}

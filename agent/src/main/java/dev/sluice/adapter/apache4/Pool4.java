@@ -1,0 +1,130 @@
+package dev.sluice.adapter.apache4;
+
+import dev.sluice.adapter.apache.Managers;
+import dev.sluice.adapter.apache.Pool;
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.OriginName;
+import dev.sluice.support.Racy;
+import java.util.Collection;
+import java.util.function.Predicate;
+import net.bytebuddy.asm.Advice;
+import org.apache.http.HttpConnection;
+import org.apache.http.HttpHost;
+import org.apache.http.conn.routing.HttpRoute;
+import org.apache.http.pool.ConnPoolControl;
+import org.apache.http.pool.PoolEntry;
+import org.apache.http.pool.PoolEntryCallback;
+import org.apache.http.pool.PoolStats;
+import org.jspecify.annotations.Nullable;
+
+/** What the classic and the asynchronous managers have in common, with the hooks that fit both. */
+abstract class Pool4 extends Pool<HttpRoute> {
+  static final String CLASSIC = "impl.conn.PoolingHttpClientConnectionManager";
+  static final String BASIC = "impl.conn.BasicHttpClientConnectionManager";
+  static final String ASYNC = "impl.nio.conn.PoolingNHttpClientConnectionManager";
+
+  Pool4(Object manager, Kind kind) {
+    super(manager, kind);
+  }
+
+  /** The pool inside a pooling manager. */
+  abstract ConnPoolControl<HttpRoute> inner(Object manager);
+
+  /** The pool's own list, which its lock guards. */
+  abstract Collection<?> idleEntries(Object manager, HttpRoute route);
+
+  /** Closes those of a pool's idle entries that it is shown and may close. */
+  final PoolEntryCallback<HttpRoute, Object> closer(Predicate<String> mayClose) {
+    return entry -> {
+      if (mayClose.test(originOf(entry.getRoute()))) {
+        entry.close();
+      }
+    };
+  }
+
+  @Override
+  protected final String originOf(HttpRoute route) {
+    HttpHost host = route.getTargetHost();
+    return OriginName.of(host.getSchemeName(), host.getHostName(), host.getPort());
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  protected final int limit(Object manager, @Nullable HttpRoute route) {
+    ConnPoolControl<HttpRoute> control = (ConnPoolControl<HttpRoute>) manager;
+    return route == null ? control.getMaxTotal() : control.getMaxPerRoute(route);
+  }
+
+  @Override
+  protected final int leased(Object manager, @Nullable HttpRoute route) {
+    ConnPoolControl<HttpRoute> pool = inner(manager);
+    return (route == null ? pool.getTotalStats() : pool.getStats(route)).getLeased();
+  }
+
+  @Override
+  protected final int spare(Object manager, HttpRoute route, @Nullable Object state) {
+    int spare = 0;
+    for (Object entry : Racy.copy(idleEntries(manager, route))) {
+      Object its = ((PoolEntry<?, ?>) entry).getState();
+      spare += its == null || its.equals(state) ? 1 : 0;
+    }
+    return spare;
+  }
+
+  @Override
+  protected final boolean isOpen(Object connection) {
+    return ((HttpConnection) connection).isOpen();
+  }
+
+  @Hook(
+      library = "apache4",
+      type = {CLASSIC, BASIC},
+      method = "releaseConnection")
+  @Hook(library = "apache4-async", type = ASYNC, method = "releaseConnection")
+  static final class Release {
+    @Advice.OnMethodEnter(inline = false)
+    static @Nullable Runnable enter(@Advice.Argument(0) @Nullable Object connection) {
+      return Managers.releasing(connection);
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.Enter @Nullable Runnable endLease) {
+      if (endLease != null) {
+        endLease.run();
+      }
+    }
+  }
+
+  @Hook(
+      library = "apache4",
+      type = {CLASSIC, BASIC},
+      method = "shutdown")
+  @Hook(library = "apache4-async", type = ASYNC, method = "shutdown")
+  static final class ShutDown {
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.This Object manager) {
+      Managers.shutDown(manager);
+    }
+  }
+
+  /** Adds the calls that wait in Sluice to a manager's statistics. */
+  @Hook(
+      library = "apache4",
+      type = CLASSIC,
+      method = {"getStats(*HttpRoute;)*", "getTotalStats"})
+  @Hook(
+      library = "apache4-async",
+      type = ASYNC,
+      method = {"getStats(*HttpRoute;)*", "getTotalStats"})
+  static final class CountPending {
+    @Advice.OnMethodExit(inline = false)
+    @Advice.AssignReturned.ToReturned
+    static PoolStats exit(
+        @Advice.This Object manager,
+        @Advice.Argument(value = 0, optional = true) @Nullable Object route,
+        @Advice.Return PoolStats own) {
+      int pending = own.getPending() + Managers.waiting(manager, route);
+      return new PoolStats(own.getLeased(), pending, own.getAvailable(), own.getMax());
+    }
+  }
+}

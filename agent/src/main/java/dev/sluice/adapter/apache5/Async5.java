@@ -1,0 +1,179 @@
+package dev.sluice.adapter.apache5;
+
+import dev.sluice.adapter.apache.AsyncRequest;
+import dev.sluice.adapter.apache.Lease;
+import dev.sluice.adapter.apache.Managers;
+import dev.sluice.guard.AsyncCall;
+import dev.sluice.guard.Denial;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.Library;
+import dev.sluice.guard.NewClients;
+import dev.sluice.guard.ReplacesArgument;
+import dev.sluice.guard.Skip;
+import dev.sluice.guard.Terms;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import net.bytebuddy.asm.Advice;
+import net.bytebuddy.asm.Advice.AssignReturned.ToArguments.ToArgument;
+import org.apache.hc.client5.http.HttpRoute;
+import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManager;
+import org.apache.hc.core5.concurrent.FutureCallback;
+import org.apache.hc.core5.http.nio.AsyncClientExchangeHandler;
+import org.apache.hc.core5.util.Deadline;
+import org.apache.hc.core5.util.DeadlineTimeoutException;
+import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
+
+/** HttpClient 5, asynchronous: the hooks that it does not share with the classic client. */
+@Library(id = "apache5-async", root = "org.apache.hc.")
+final class Async5 {
+  private static final String CLIENT = "client5.http.impl.async.";
+
+  /** By default a client has one selector for each processor. */
+  private static final NewClients CLIENTS =
+      new NewClients(
+          Managers.SCOPE,
+          "asynchronous Apache HttpClient",
+          Runtime.getRuntime().availableProcessors(),
+          false);
+
+  private Async5() {}
+
+  @Hidden(method = "lease", exact = true)
+  static native Future<?> ask(
+      PoolingAsyncClientConnectionManager manager,
+      String id,
+      HttpRoute route,
+      @Nullable Object state,
+      @Nullable Timeout timeout,
+      FutureCallback<?> callback);
+
+  @Hidden(field = "detailMessage")
+  static native void setMessage(Throwable exception, String message);
+
+  @Hook(type = Pool5.ASYNC, method = "lease(*Timeout;*FutureCallback;)*")
+  static final class RequestLease {
+    @Advice.OnMethodEnter(inline = false, skipOn = Skip.class)
+    @ReplacesArgument(4)
+    static @Nullable Object enter(
+        @Advice.This PoolingAsyncClientConnectionManager manager,
+        @Advice.Argument(0) String id,
+        @Advice.Argument(1) @Nullable HttpRoute route,
+        @Advice.Argument(2) @Nullable Object state,
+        @Advice.Argument(3) @Nullable Timeout timeout,
+        @Advice.Argument(4) @Nullable FutureCallback<Object> callback) {
+      if (route == null || callback instanceof Request) {
+        return null; // The latter has been admitted after a wait.
+      }
+      Terms terms =
+          Terms.queueingFor(timeout == null ? 0 : timeout.toMilliseconds())
+              .withConnectMillis(ConnectTimeouts.millis(manager, route));
+      Lease<AsyncCall> lease = AsyncRequest.begin(Pool5.of(manager), manager, route, state, terms);
+      return lease == null
+          ? null
+          : new Request(lease, callback, self -> ask(manager, id, route, state, timeout, self))
+              .admit();
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    @Advice.AssignReturned.ToReturned
+    static @Nullable Future<?> exit(
+        @Advice.Enter @Nullable Object entered, @Advice.Thrown @Nullable Throwable thrown) {
+      return AsyncRequest.leave(entered, thrown);
+    }
+  }
+
+  @Hook(
+      type = Pool5.ASYNC + "$InternalConnectionEndpoint",
+      method = "execute(*ExchangeHandler;*HandlerFactory;*")
+  static final class Execute {
+    @Advice.OnMethodEnter(inline = false)
+    @Advice.AssignReturned.ToArguments(@ToArgument(1))
+    static @Nullable AsyncClientExchangeHandler enter(
+        @Advice.This Object endpoint,
+        @Advice.Argument(1) @Nullable AsyncClientExchangeHandler handler) {
+      Lease<?> lease = Managers.leaseOf(endpoint);
+      if (lease == null || handler == null) {
+        return null;
+      }
+      lease.connected();
+      return new ProgressHandler(handler, lease);
+    }
+  }
+
+  @Hook(type = CLIENT + "HttpAsyncClientBuilder", method = "build")
+  static final class Build {
+    @Advice.OnMethodEnter(inline = false)
+    static NewClients.Creation enter() {
+      return CLIENTS.begin();
+    }
+
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(
+        @Advice.Enter NewClients.@Nullable Creation creation,
+        @Advice.Return @Nullable Object client) {
+      CLIENTS.end(creation, client);
+    }
+  }
+
+  @Hook(type = CLIENT + "AbstractHttpAsyncClientBase", method = "close")
+  static final class Close {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object client) {
+      CLIENTS.closed(client);
+    }
+  }
+
+  private static final class Request extends AsyncRequest<Object>
+      implements FutureCallback<Object> {
+    private final @Nullable FutureCallback<Object> callback;
+    private final Function<Request, Future<?>> sender;
+
+    Request(
+        Lease<AsyncCall> lease,
+        @Nullable FutureCallback<Object> callback,
+        Function<Request, Future<?>> sender) {
+      super(lease);
+      this.callback = callback;
+      this.sender = sender;
+    }
+
+    @Override
+    protected Future<?> send() {
+      return sender.apply(this);
+    }
+
+    @Override
+    public Throwable refusal(Denial denial) {
+      Throwable timeout =
+          DeadlineTimeoutException.from(Deadline.fromUnixMilliseconds(System.currentTimeMillis()));
+      setMessage(timeout, denial.message()); // It has no constructor that takes one.
+      return timeout;
+    }
+
+    @Override
+    public void completed(Object connection) {
+      noteGranted(connection);
+      if (callback != null) {
+        callback.completed(connection);
+      }
+    }
+
+    @Override
+    public void failed(Exception failure) {
+      noteFailed(failure);
+      if (callback != null) {
+        callback.failed(failure);
+      }
+    }
+
+    @Override
+    public void cancelled() {
+      noteCancelled();
+      if (callback != null) {
+        callback.cancelled();
+      }
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package dev.sluice.adapter.apache5;
+
+import static dev.sluice.adapter.apache5.Pool5.BASIC;
+import static dev.sluice.adapter.apache5.Pool5.CLASSIC;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.adapter.apache.BlockingRequest;
+import dev.sluice.adapter.apache.Managers;
+import dev.sluice.adapter.apache.Responses;
+import dev.sluice.guard.Hidden;
+import dev.sluice.guard.Hook;
+import dev.sluice.guard.Library;
+import dev.sluice.guard.Skip;
+import java.io.OutputStream;
+import java.lang.ref.Reference;
+import java.util.concurrent.atomic.AtomicReference;
+import net.bytebuddy.asm.Advice;
+import net.bytebuddy.asm.Advice.AssignReturned.ToArguments.ToArgument;
+import org.apache.hc.client5.http.HttpRoute;
+import org.apache.hc.client5.http.io.ConnectionEndpoint;
+import org.apache.hc.client5.http.io.HttpClientConnectionManager;
+import org.apache.hc.core5.http.io.EofSensorInputStream;
+import org.apache.hc.core5.io.CloseMode;
+import org.apache.hc.core5.util.TimeValue;
+import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
+
+/** HttpClient 5, classic: the hooks that it does not share with the asynchronous client. */
+@Library(id = "apache5", root = Classic5.ROOT)
+final class Classic5 {
+  static final String ROOT = "org.apache.hc.";
+
+  private static final String HOLDER = "client5.http.impl.classic.InternalExecRuntime";
+  private static final String ENTITY = "client5.http.impl.classic.ResponseEntityProxy";
+
+  /** The root of this copy, which may be shaded. */
+  private static final String ACTUAL_ROOT =
+      HttpRoute.class.getName().replace("client5.http.HttpRoute", "");
+
+  private Classic5() {}
+
+  @Hidden(type = ROOT + HOLDER, field = "manager")
+  static native HttpClientConnectionManager managerOf(Object holder);
+
+  @Hidden(type = ROOT + HOLDER, field = "endpointRef")
+  static native AtomicReference<ConnectionEndpoint> endpointOf(Object holder);
+
+  @Hidden(type = ROOT + ENTITY)
+  static native Class<?> entityClass();
+
+  @Hidden(type = ROOT + ENTITY, field = "execRuntime")
+  static native @Nullable Object holderOf(Object entity);
+
+  @Hidden(field = "eofWatcher")
+  static native @Nullable Object watcherOf(EofSensorInputStream stream);
+
+  /** Closes a leased connection at once, and frees its place in the pool. */
+  static void discard(HttpClientConnectionManager manager, ConnectionEndpoint endpoint) {
+    try {
+      endpoint.close(CloseMode.IMMEDIATE);
+    } finally {
+      manager.release(endpoint, null, TimeValue.ZERO_MILLISECONDS);
+    }
+  }
+
+  @Hook(
+      type = {CLASSIC, BASIC},
+      method = "lease(*Timeout;Ljava/lang/Object;)*")
+  static final class RequestLease {
+    @Advice.OnMethodEnter(inline = false, skipOn = Skip.class)
+    static @Nullable Request5 enter(
+        @Advice.This Object manager,
+        @Advice.Argument(0) String id,
+        @Advice.Argument(1) @Nullable HttpRoute route,
+        @Advice.Argument(2) Timeout timeout,
+        @Advice.Argument(3) @Nullable Object state) {
+      return BlockingRequest.isBeingSent() || route == null
+          ? null
+          : new Request5(manager, id, route, timeout, state);
+    }
+
+    @Advice.OnMethodExit(inline = false)
+    @Advice.AssignReturned.ToReturned
+    static @Nullable Request5 exit(@Advice.Enter @Nullable Request5 standIn) {
+      return standIn;
+    }
+  }
+
+  @Hook(
+      type = {CLASSIC, BASIC},
+      method = "connect")
+  static final class Connect {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.Argument(0) Object endpoint) {
+      Managers.connected(endpoint);
+    }
+  }
+
+  @Hook(type = "?core5.http.impl.io.BHttpConnectionBase", method = "createContentInputStream")
+  static final class MakeStream {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.Return Object stream) {
+      Responses.streamMade(stream);
+    }
+  }
+
+  @Hook(
+      type = HOLDER,
+      method = {"markConnectionReusable", "markConnectionNonReusable"})
+  static final class Answered {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This Object holder) {
+      HttpClientConnectionManager manager = managerOf(holder);
+      ConnectionEndpoint endpoint = endpointOf(holder).get();
+      Responses.answered(
+          holder, endpoint, () -> discard(manager, requireNonNull(endpoint)), ACTUAL_ROOT);
+    }
+  }
+
+  /** A holder that was collected in the middle of ending its lease would pass for a leak. */
+  @Hook(
+      type = HOLDER,
+      method = {"releaseEndpoint", "discardEndpoint", "cancel"})
+  @SuppressWarnings("ReachabilityFenceUsage") // Exit advice is the finally block of its method.
+  static final class KeepHolder {
+    @Advice.OnMethodExit(inline = false, onThrowable = Throwable.class)
+    static void exit(@Advice.This Object holder) {
+      Reference.reachabilityFence(holder);
+    }
+  }
+
+  @Hook(type = "?core5.http.io.EofSensorInputStream", method = "read([BII)I")
+  static final class Read {
+    @Advice.OnMethodExit(inline = false)
+    static void exit(@Advice.This EofSensorInputStream stream) {
+      Object watcher = watcherOf(stream);
+      if (watcher != null && entityClass().isInstance(watcher)) {
+        Responses.read(holderOf(watcher));
+      }
+    }
+  }
+
+  @Hook(type = ENTITY, method = "writeTo")
+  static final class WriteTo {
+    @Advice.OnMethodEnter(inline = false)
+    @Advice.AssignReturned.ToArguments(@ToArgument(0))
+    static @Nullable OutputStream enter(
+        @Advice.This Object entity, @Advice.Argument(0) @Nullable OutputStream target) {
+      return Responses.noteWrites(holderOf(entity), target);
+    }
+  }
+}
