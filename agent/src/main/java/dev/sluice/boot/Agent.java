@@ -1,11 +1,10 @@
 package dev.sluice.boot;
 
 import dev.sluice.alert.Console;
-import dev.sluice.library.Library;
-import dev.sluice.library.Member;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Settings;
 import dev.sluice.weave.Adapter;
+import dev.sluice.weave.Transformer;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,9 +90,6 @@ public final class Agent {
   /** What {@code libraries.disabled} can name. */
   static List<String> libraryNames() {
     List<String> names = new ArrayList<>();
-    for (Library library : Libraries.all()) {
-      names.add(library.id());
-    }
     for (Adapter adapter : Adapter.all()) {
       names.add(adapter.id());
     }
@@ -126,15 +122,12 @@ public final class Agent {
 
   /** Returns the line that announces it. */
   private static String install(Settings settings, Instrumentation instrumentation) {
-    Member.openModulesWith(instrumentation);
     Engine.Starter starter = new Engine.Starter(settings, instrumentation);
-    new Transformer(enabledLibraries(settings), starter).install(instrumentation);
     List<String> disabled = new ArrayList<>(settings.disabledLibraries());
     if (settings.spawnBacklog().isEmpty()) {
       disabled.add(SPAWN);
     }
-    dev.sluice.weave.Transformer transformer =
-        new dev.sluice.weave.Transformer(Adapter.all(), disabled, instrumentation, starter);
+    Transformer transformer = new Transformer(Adapter.all(), disabled, instrumentation, starter);
     transformer.install();
     if (settings.monitorPort().isPresent()) {
       Monitoring.start(settings, starter, transformer.statuses(), instrumentation);
@@ -146,15 +139,5 @@ public final class Agent {
         + " is watching JDBC and HTTP calls in "
         + settings.mode().name().toLowerCase(Locale.ROOT)
         + " mode";
-  }
-
-  private static List<Library> enabledLibraries(Settings settings) {
-    List<Library> enabled = new ArrayList<>();
-    for (Library library : Libraries.all()) {
-      if (!settings.disabledLibraries().contains(library.id())) {
-        enabled.add(library);
-      }
-    }
-    return enabled;
   }
 }

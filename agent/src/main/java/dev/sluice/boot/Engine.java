@@ -2,11 +2,9 @@ package dev.sluice.boot;
 
 import dev.sluice.alert.Alerts;
 import dev.sluice.alert.Outlets;
-import dev.sluice.bridge.Bridge;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.fleet.Fleet;
 import dev.sluice.guard.Scope;
-import dev.sluice.library.Library;
 import dev.sluice.report.alerts.Destinations;
 import dev.sluice.resource.Resource;
 import dev.sluice.resource.Resources;
@@ -16,9 +14,6 @@ import dev.sluice.support.Lazy;
 import dev.sluice.watch.Watch;
 import dev.sluice.weave.Modules;
 import java.lang.instrument.Instrumentation;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -28,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class Engine {
   private final Outlets outlets;
   private final Resources resources;
-  private final Bridge bridge = new Bridge();
-  private final Map<Library, Installation> installations = new HashMap<>();
 
   private Engine(Settings settings) {
     outlets = new Outlets();
@@ -56,15 +49,6 @@ final class Engine {
 
   Resources resources() {
     return resources;
-  }
-
-  synchronized Installation installation(Library library) {
-    return installations.computeIfAbsent(
-        library, absent -> new Installation(library, resources, bridge));
-  }
-
-  synchronized List<Installation> installations() {
-    return List.copyOf(installations.values());
   }
 
   long droppedAlerts() {

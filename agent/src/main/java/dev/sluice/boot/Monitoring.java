@@ -37,7 +37,7 @@ final class Monitoring {
           new Status.Sources(
               Monitoring.class.getPackage().getImplementationVersion(),
               meters::tally,
-              () -> libraries(engine, statuses, settings.disabledLibraries(), unsupported),
+              () -> libraries(statuses, settings.disabledLibraries(), unsupported),
               engine::droppedAlerts);
       endpoint.start(new Status(engine.resources(), sources), meters);
     } catch (Throwable fault) {
@@ -46,9 +46,8 @@ final class Monitoring {
   }
 
   private static List<LibraryStatus> libraries(
-      Engine engine, Statuses statuses, Set<String> disabled, Unsupported unsupported) {
+      Statuses statuses, Set<String> disabled, Unsupported unsupported) {
     List<LibraryStatus> all = new ArrayList<>(unsupported.seen());
-    engine.installations().forEach(installation -> all.addAll(installation.statuses()));
     for (String id : Agent.libraryNames()) {
       if (statuses.isGuarded(id)) {
         all.add(new LibraryStatus(id, State.GUARDED, null));

@@ -1,4 +1,4 @@
-/** The code that is woven into libraries, and the table through which it reaches the hooks. */
+/** The one class that Sluice defines in {@code java.lang}, where all woven code can reach it. */
 @NullMarked
 package dev.sluice.bridge;
 

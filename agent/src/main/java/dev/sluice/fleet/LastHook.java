@@ -1,6 +1,7 @@
 package dev.sluice.fleet;
 
-import dev.sluice.library.Member;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 
 /**
  * Runs a task at exit, after the application's own shutdown hooks have ended.
@@ -15,18 +16,26 @@ final class LastHook {
 
   private LastHook() {}
 
+  /** Needs {@code java.lang} opened to the agent, as it is once the engine has started. */
   static void add(Runnable task) {
-    for (int slot = LAST_SLOT; slot >= FIRST_FREE_SLOT; slot--) {
-      try {
-        Member.method("add", 3).call(Class.forName("java.lang.Shutdown"), slot, true, task);
-        return;
-      } catch (InternalError taken) {
-        // Another agent has this slot.
-      } catch (IllegalStateException alreadyExiting) {
-        return;
-      } catch (Exception e) {
-        throw new IllegalStateException(e);
+    try {
+      Method add =
+          Class.forName("java.lang.Shutdown")
+              .getDeclaredMethod("add", int.class, boolean.class, Runnable.class);
+      add.setAccessible(true);
+      for (int slot = LAST_SLOT; slot >= FIRST_FREE_SLOT; slot--) {
+        try {
+          add.invoke(null, slot, true, task);
+          return;
+        } catch (InvocationTargetException refused) {
+          // An InternalError means that another agent has this slot; else the JVM is exiting.
+          if (!(refused.getCause() instanceof InternalError)) {
+            return;
+          }
+        }
       }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
     }
   }
 }

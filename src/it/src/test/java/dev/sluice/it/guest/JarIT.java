@@ -54,7 +54,7 @@ class JarIT {
   @Test
   void bundledLibrariesComeWithTheirLicencesAndServices() throws Exception {
     assertThat(jar.stream().map(JarEntry::getName))
-        .anyMatch(name -> name.matches("META-INF/licenses/asm-[^/]+/LICENSE"))
+        .anyMatch(name -> name.matches("META-INF/licenses/byte-buddy-[^/]+/LICENSE"))
         .anyMatch(name -> name.matches("META-INF/licenses/jackson-core-[^/]+/NOTICE"));
 
     try (URLClassLoader launcher =
