@@ -1,6 +1,6 @@
 package dev.sluice.fleet;
 
-import dev.sluice.resource.Resource;
+import dev.sluice.call.Resource;
 import dev.sluice.settings.Mode;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package dev.sluice.fleet;
 
+import dev.sluice.call.Resource;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Refusal;
-import dev.sluice.resource.Resource;
 import dev.sluice.support.Clock;
 
 /** Estimates the permits that one resource has work for, from samples: a call pays nothing. */

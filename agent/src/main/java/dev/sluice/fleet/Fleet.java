@@ -2,9 +2,9 @@ package dev.sluice.fleet;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.sluice.resource.FleetState;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
+import dev.sluice.call.FleetState;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.settings.Policy;
 import dev.sluice.settings.RedisUrl;
 import dev.sluice.support.AgentThread;

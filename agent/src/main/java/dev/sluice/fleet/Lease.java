@@ -1,7 +1,7 @@
 package dev.sluice.fleet;
 
-import dev.sluice.resource.FleetShare;
-import dev.sluice.resource.Resource;
+import dev.sluice.call.FleetShare;
+import dev.sluice.call.Resource;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;

@@ -1,9 +1,9 @@
 package dev.sluice.fleet;
 
 import dev.sluice.alert.Alert;
-import dev.sluice.resource.FleetState;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
+import dev.sluice.call.FleetState;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.settings.Mode;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;

@@ -1,8 +1,8 @@
 package dev.sluice.guard;
 
-import dev.sluice.resource.Admission;
-import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Admission;
+import dev.sluice.call.Call;
+import dev.sluice.call.Rejection;
 import dev.sluice.support.Background;
 import dev.sluice.support.Faults;
 import java.util.concurrent.Executor;
@@ -47,8 +47,8 @@ public final class AsyncCall extends GuardedCall {
   /** Null at first, a {@link Wait} while it waits, and then {@link #SETTLED}. */
   private volatile @Nullable Object state;
 
-  AsyncCall(Ticket ticket) {
-    super(ticket);
+  AsyncCall(Call call) {
+    super(call);
   }
 
   /**
@@ -57,7 +57,7 @@ public final class AsyncCall extends GuardedCall {
    */
   public boolean tryStart(Terms terms) {
     return state == null
-        && ticket.tryAdmit(terms.conditions)
+        && call.tryAdmit(terms.conditions)
         && STATE.compareAndSet(this, null, SETTLED);
   }
 
@@ -73,10 +73,10 @@ public final class AsyncCall extends GuardedCall {
       return false;
     }
     try {
-      ticket.admitLater(terms.conditions, wait);
+      call.admitLater(terms.conditions, wait);
     } catch (RuntimeException | Error fault) {
       Faults.report(fault);
-      ticket.close();
+      call.close();
       wait.admitted(0);
     }
     return true;
@@ -90,7 +90,7 @@ public final class AsyncCall extends GuardedCall {
   public boolean cancel() {
     boolean first = STATE.getAndSet(this, SETTLED) != SETTLED;
     if (first) {
-      ticket.close();
+      call.close();
     }
     return first;
   }
@@ -100,7 +100,7 @@ public final class AsyncCall extends GuardedCall {
     if (!(state instanceof Wait wait) || !STATE.compareAndSet(this, wait, SETTLED)) {
       return false;
     }
-    ticket.close();
+    call.close();
     Background.dispatch(() -> wait.failOnExecutor(cause));
     return true;
   }
@@ -134,7 +134,7 @@ public final class AsyncCall extends GuardedCall {
       waitedNanos = waited;
       Throwable notTaken = submit(this);
       if (notTaken != null && settle()) {
-        ticket.close();
+        call.close();
         fail(notTaken);
       }
     }
@@ -160,7 +160,7 @@ public final class AsyncCall extends GuardedCall {
         try {
           deferred.start(waitedNanos);
         } catch (Exception | Error thrown) {
-          ticket.close();
+          call.close();
           fail(thrown); // The caller, at whom this would have been thrown, has long gone on.
         }
       }

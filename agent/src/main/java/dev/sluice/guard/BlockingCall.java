@@ -1,9 +1,9 @@
 package dev.sluice.guard;
 
+import dev.sluice.call.Call;
+import dev.sluice.call.Caller;
+import dev.sluice.call.Rejection;
 import dev.sluice.gate.Refusal;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Ticket;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.Predicate;
@@ -28,8 +28,8 @@ public final class BlockingCall extends GuardedCall {
 
   private final @Nullable Predicate<StackWalker.StackFrame> runsACall;
 
-  BlockingCall(Ticket ticket, @Nullable Predicate<StackWalker.StackFrame> runsACall) {
-    super(ticket);
+  BlockingCall(Call call, @Nullable Predicate<StackWalker.StackFrame> runsACall) {
+    super(call);
     this.runsACall = runsACall;
   }
 
@@ -42,32 +42,32 @@ public final class BlockingCall extends GuardedCall {
    */
   public long admit(Terms terms, Failures failures) {
     try {
-      if (ticket.isClosed()) {
+      if (call.isClosed()) {
         throw new Refused(failures.cancelled());
       }
       if (standsInForAnother()) {
-        ticket.overdraw();
+        call.overdraw();
       }
-      return ticket.admit(terms.conditions);
+      return call.admit(terms.conditions);
     } catch (Rejection rejection) {
       boolean cancelled = rejection.reason() == Refusal.CLOSED;
       throw new Refused(cancelled ? failures.cancelled() : failures.refused(Denial.of(rejection)));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       Throwable failure =
-          failures.interrupted("Sluice: interrupted while waiting for " + ticket.resource().name());
+          failures.interrupted("Sluice: interrupted while waiting for " + call.resource().name());
       boolean unused = failure instanceof InterruptedException && Thread.interrupted();
       throw new Refused(failure);
     } finally {
-      if (!ticket.isOpen()) {
-        ticket.close();
+      if (!call.isOpen()) {
+        call.close();
       }
     }
   }
 
   /** Counts a call that already has its socket and cannot wait, whatever the limit. */
   public void admitUnderWay() {
-    ticket.admitUnderWay();
+    call.admitUnderWay();
   }
 
   /**
@@ -77,11 +77,11 @@ public final class BlockingCall extends GuardedCall {
    * them.
    */
   private boolean standsInForAnother() {
-    Caller caller = ticket.caller();
+    Caller caller = call.caller();
     Predicate<StackWalker.StackFrame> frame = runsACall;
     return frame != null
         && caller.holds() > 0
         && StackWalker.getInstance().walk(frames -> frames.filter(frame).limit(2).count()) == 2
-        && ticket.resource().holders().stream().anyMatch(held -> held.holder() == caller);
+        && call.resource().holders().stream().anyMatch(held -> held.holder() == caller);
   }
 }

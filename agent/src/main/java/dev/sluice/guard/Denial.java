@@ -1,7 +1,7 @@
 package dev.sluice.guard;
 
+import dev.sluice.call.Rejection;
 import dev.sluice.gate.Refusal;
-import dev.sluice.resource.Rejection;
 
 /**
  * Why Sluice refuses a call. Its adapter puts the message in the exception that its library uses

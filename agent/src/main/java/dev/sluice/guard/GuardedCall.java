@@ -1,7 +1,7 @@
 package dev.sluice.guard;
 
 import dev.sluice.alert.CallSite;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Call;
 
 /**
  * One HTTP call, as its adapter reports on it. Any thread may call any of these in any state, any
@@ -18,64 +18,64 @@ public abstract sealed class GuardedCall permits BlockingCall, AsyncCall {
     private final CallSite stack = new CallSite();
   }
 
-  final Ticket ticket;
+  final Call call;
 
-  GuardedCall(Ticket ticket) {
-    this.ticket = ticket;
+  GuardedCall(Call call) {
+    this.call = call;
   }
 
   public final Origin origin() {
-    return new Origin(ticket.resource());
+    return new Origin(call.resource());
   }
 
   /** Whether it has its permits and has not ended. */
   public final boolean isActive() {
-    return ticket.isOpen();
+    return call.isOpen();
   }
 
   public final boolean hasEnded() {
-    return ticket.isClosed();
+    return call.isClosed();
   }
 
   /** Whether it may wait past its client's timeout. On the caller's thread; can walk the stack. */
   public final boolean mayOutwait() {
-    return ticket.mayOutwait();
+    return call.mayOutwait();
   }
 
   public final void madeAt(Site site) {
-    ticket.madeAt(site.stack);
+    call.madeAt(site.stack);
   }
 
   /** It has its socket. */
   public final void connected() {
-    ticket.connected();
+    call.connected();
   }
 
   /** For caps on the calls that wait inside a client: this one no longer does. */
   public final void leaveCaps() {
-    ticket.leaveCaps();
+    call.leaveCaps();
   }
 
   /** Response headers or part of a body arrived. */
   public final void progressed() {
-    if (ticket.isOpen()) {
-      ticket.progressed();
+    if (call.isOpen()) {
+      call.progressed();
     }
   }
 
   /** The thread that made the call now has the means to end it. */
   public final void handOver() {
-    ticket.handOver();
+    call.handOver();
   }
 
   /** The current thread is using its response, whoever made the call. */
   public final void adopt() {
-    ticket.adopt();
+    call.adopt();
   }
 
   /** A pool's thread is done with the task in which it held the call, and goes on to others. */
   public final void disown() {
-    ticket.disown();
+    call.disown();
   }
 
   /**
@@ -86,34 +86,34 @@ public abstract sealed class GuardedCall permits BlockingCall, AsyncCall {
    * @param libraryPackage a thread with a frame in this package is using such a handle
    */
   public final void watch(Object handle, Reclaim reclaim, String libraryPackage) {
-    ticket.watch(handle, reclaim::run, libraryPackage);
+    call.watch(handle, reclaim::run, libraryPackage);
   }
 
   /** The application may have got an object that uses the socket without the watched handle. */
   public final void tether(Object part) {
-    ticket.tether(part);
+    call.tether(part);
   }
 
   /** The application can reach the socket in a way that cannot be watched: no proof from now. */
   public final void escape() {
-    ticket.escape();
+    call.escape();
   }
 
   public final void succeed() {
     ending();
-    ticket.succeed();
+    call.succeed();
   }
 
   /** Ends it in a way that may be a sign of an outage. */
   public final void fail() {
     ending();
-    ticket.fail();
+    call.fail();
   }
 
   /** Ends it in a way that says nothing about the origin. One that is waiting is never sent. */
   public final void abandon() {
     ending();
-    ticket.close();
+    call.close();
   }
 
   void ending() {}

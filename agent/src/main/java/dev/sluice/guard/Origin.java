@@ -1,6 +1,6 @@
 package dev.sluice.guard;
 
-import dev.sluice.resource.Resource;
+import dev.sluice.call.Resource;
 import dev.sluice.settings.Policy;
 
 /** The resource that an HTTP call goes to. */

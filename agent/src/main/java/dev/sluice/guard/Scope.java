@@ -1,11 +1,11 @@
 package dev.sluice.guard;
 
+import dev.sluice.call.Call;
+import dev.sluice.call.Caller;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Switch;
 import dev.sluice.descriptors.Evictors;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Switch;
-import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.support.Clock;
 import java.util.List;
@@ -107,12 +107,12 @@ public final class Scope {
   }
 
   /** For guards: starts a call to an origin or an unpooled database. It must be ended. */
-  public Ticket begin(Kind kind, String name) {
-    return resources.ticket(kind, name).under(hooks);
+  public Call begin(Kind kind, String name) {
+    return resources.call(kind, name).under(hooks);
   }
 
   /** For guards: starts a borrow from a pool. */
-  public Ticket begin(Resource pool, Caller caller) {
-    return pool.ticket(caller).under(hooks);
+  public Call begin(Resource pool, Caller caller) {
+    return pool.call(caller).under(hooks);
   }
 }

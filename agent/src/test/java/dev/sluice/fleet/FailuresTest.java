@@ -3,8 +3,8 @@ package dev.sluice.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.alert.Alert;
+import dev.sluice.call.FleetState;
 import dev.sluice.fleet.Simulation.Node;
-import dev.sluice.resource.FleetState;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

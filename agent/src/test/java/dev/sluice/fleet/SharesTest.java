@@ -3,14 +3,14 @@ package dev.sluice.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.call.Caller;
+import dev.sluice.call.FleetShare;
+import dev.sluice.call.Rejection;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Terms;
 import dev.sluice.fleet.Simulation.Node;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Permit;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.FleetShare;
-import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Terms;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -150,7 +150,7 @@ class SharesTest {
     fleet.join(4, 10);
     Node impatient = fleet.join("jdbc.fleet-limit=4,jdbc.queue=0", 0);
     fleet.settle();
-    assertThatThrownBy(() -> impatient.pool.ticket(Caller.current()).admit(Terms.DEFAULT))
+    assertThatThrownBy(() -> impatient.pool.call(Caller.current()).admit(Terms.DEFAULT))
         .isInstanceOf(Rejection.class)
         .hasMessageContaining("sluice.jdbc.fleet-limit");
     assertThat(fleet.until(() -> impatient.share() == 1)).isLessThan(400);
@@ -162,9 +162,9 @@ class SharesTest {
     fleet.settle();
     fleet.join(4, 10);
     for (int i = 0; i < 20; i++) {
-      var ticket = brief.pool.ticket(Caller.current());
-      assertThat(ticket.tryAdmit(Terms.DEFAULT)).isTrue();
-      ticket.giveBack();
+      var call = brief.pool.call(Caller.current());
+      assertThat(call.tryAdmit(Terms.DEFAULT)).isTrue();
+      call.giveBack();
       fleet.run(200);
     }
     assertThat(fleet.shares()).containsExactly(1, 3);

@@ -2,11 +2,11 @@ package dev.sluice.fleet;
 
 import dev.sluice.alert.Alert;
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Waiter;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
 import dev.sluice.support.TestClock;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Resources;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.guard.Scope;
-import dev.sluice.resource.Resources;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Faults;
 import dev.sluice.support.TestClock;

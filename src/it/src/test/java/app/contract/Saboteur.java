@@ -24,7 +24,7 @@ public final class Saboteur implements ClassFileTransformer {
   /** Sluice's classes cannot see this one, so they find it among the system properties. */
   private static final String PROPERTY = "saboteur";
 
-  private static final String SABOTAGED = "dev/sluice/(?!boot|bridge|settings|watch|weave).*";
+  private static final String SABOTAGED = "dev/sluice/(?!boot|bridge|settings|monitor|weave).*";
   private static final AtomicInteger fuse = new AtomicInteger(-1);
   private static volatile String struck;
 

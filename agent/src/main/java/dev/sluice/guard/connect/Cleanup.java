@@ -1,6 +1,6 @@
 package dev.sluice.guard.connect;
 
-import dev.sluice.resource.Recovery;
+import dev.sluice.call.Recovery;
 import java.lang.ref.WeakReference;
 
 /**

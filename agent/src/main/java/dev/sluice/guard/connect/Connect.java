@@ -1,10 +1,10 @@
 package dev.sluice.guard.connect;
 
+import dev.sluice.call.Call;
+import dev.sluice.call.Caller;
+import dev.sluice.call.Rejection;
+import dev.sluice.call.Terms;
 import dev.sluice.guard.Refused;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
 import java.sql.SQLException;
@@ -34,7 +34,7 @@ public final class Connect {
   private final @Nullable Callable<?> again;
   private final Caller caller = Caller.current();
   private final long arrived;
-  private Ticket ticket;
+  private Call call;
   private @Nullable Quota quota;
   private @Nullable SQLException refusal;
   private @Nullable Runnable whenWrapper;
@@ -46,7 +46,7 @@ public final class Connect {
     this.login = login;
     this.again = again;
     quotas = guard.quotas;
-    ticket = guard.scope.begin(Kind.JDBC, login.database());
+    call = guard.scope.begin(Kind.JDBC, login.database());
     arrived = guard.scope.clock().now();
   }
 
@@ -83,7 +83,7 @@ public final class Connect {
       if (wrapped || known) {
         TENTATIVE.remove();
         outer.takenOver = true;
-        outer.ticket.close();
+        outer.call.close();
         outer.leaveQuota();
         caller.endConnect();
       }
@@ -104,7 +104,7 @@ public final class Connect {
       admitted = true;
     } finally {
       if (!admitted) {
-        ticket.close();
+        call.close();
         leaveQuota();
       }
     }
@@ -128,7 +128,7 @@ public final class Connect {
     } finally {
       caller.endConnect();
       if (!followed) {
-        ticket.close();
+        call.close();
       }
       leaveQuota();
     }
@@ -153,16 +153,16 @@ public final class Connect {
       quota.answered(connection != null);
     }
     if (failure != null) {
-      ticket.fail();
+      call.fail();
       if (refusal != null) {
         throw new Refused(failure);
       }
     } else if (connection != null) {
-      ticket.connected();
-      ticket.progressed();
+      call.connected();
+      call.progressed();
       Object closable = guard.traits.connectionIn(connection);
       if (closable != null) {
-        guard.follow(closable, ticket);
+        guard.follow(closable, call);
         followed = true;
       }
     }
@@ -181,9 +181,9 @@ public final class Connect {
     if (quota == null) {
       quota = quotas.enter(login.account(), caller, arrived, error);
     }
-    ticket.close();
-    ticket = guard.scope.begin(Kind.JDBC, login.database());
-    ticket.arrivedAt(arrived);
+    call.close();
+    call = guard.scope.begin(Kind.JDBC, login.database());
+    call.arrivedAt(arrived);
     return true;
   }
 
@@ -193,7 +193,7 @@ public final class Connect {
       terms = terms.withSockets(() -> Integer.MAX_VALUE);
     }
     try {
-      ticket.admit(quota == null ? terms : terms.withCap(quota.gate()));
+      call.admit(quota == null ? terms : terms.withCap(quota.gate()));
     } catch (Rejection rejection) {
       SQLException cause = refusal != null || quota == null ? refusal : quota.lastRefusal();
       throw new Refused(
@@ -202,7 +202,7 @@ public final class Connect {
               : new SQLTransientConnectionException(
                   rejection.getMessage(), cause.getSQLState(), cause.getErrorCode(), cause));
     } catch (InterruptedException e) {
-      throw Interruptions.refuse(ticket.resource().name(), e);
+      throw Interruptions.refuse(call.resource().name(), e);
     }
   }
 
@@ -214,11 +214,11 @@ public final class Connect {
 
   /** Whether the connect may wait for room at the server, where it would have failed at once. */
   private boolean mayQueue() {
-    Policy policy = ticket.resource().policy();
+    Policy policy = call.resource().policy();
     return guard.scope.isEnforcing()
         && policy.limit() != Policy.UNLIMITED
         // One that is in line has been judged, and its thread is no longer making its first call.
-        && (quota != null || policy.maxWaitNanos() != Policy.AUTO || ticket.mayOutwait());
+        && (quota != null || policy.maxWaitNanos() != Policy.AUTO || call.mayOutwait());
   }
 
   /** A driver that has tried several hosts wraps the last one's error. */

@@ -1,8 +1,8 @@
 package dev.sluice.guard.connect;
 
 import dev.sluice.alert.Frames;
+import dev.sluice.call.Call;
 import dev.sluice.guard.Scope;
-import dev.sluice.resource.Ticket;
 import dev.sluice.support.Background;
 import dev.sluice.support.IdentityTable;
 import java.lang.ref.Reference;
@@ -28,7 +28,7 @@ public final class DriverGuard {
   final Scope scope;
   final DriverTraits traits;
   final Quotas quotas;
-  private final IdentityTable<Ticket> tickets = new IdentityTable<>();
+  private final IdentityTable<Call> calls = new IdentityTable<>();
 
   public DriverGuard(Scope scope, DriverTraits traits) {
     this.scope = scope;
@@ -73,14 +73,14 @@ public final class DriverGuard {
    * may lend the same object again before the close ends.
    */
   public @Nullable Object closing(Object connection) {
-    return tickets.remove(connection);
+    return calls.remove(connection);
   }
 
   /** Returns the permit, if the connection had one. */
   public void closed(Object connection, @Nullable Object token) {
     try {
-      if (token instanceof Ticket ticket) {
-        ticket.giveBack();
+      if (token instanceof Call call) {
+        call.giveBack();
       }
     } finally {
       Reference.reachabilityFence(connection);
@@ -89,36 +89,36 @@ public final class DriverGuard {
 
   /** In place of {@link #closed}, for a close that threw and may have left the connection open. */
   public void closeFailed(Connection connection, @Nullable Object token) {
-    if (token instanceof Ticket ticket) {
-      follow(connection, ticket);
+    if (token instanceof Call call) {
+      follow(connection, call);
       askIfClosed(connection);
     }
   }
 
   /** A driver closes a broken connection itself, and code that asks first never calls close(). */
   public void askedIfClosed(Object connection, boolean closed) {
-    Ticket ticket = closed ? tickets.remove(connection) : null;
-    if (ticket != null) {
-      ticket.close();
+    Call call = closed ? calls.remove(connection) : null;
+    if (call != null) {
+      call.close();
     }
   }
 
   /** Asks on another thread, since the driver may wait for a lock that a hung query holds. */
   public void askIfClosed(Connection connection) {
-    if (tickets.get(connection) != null) {
+    if (calls.get(connection) != null) {
       Background.isolate(() -> askedIfClosed(connection, isClosed(connection)));
     }
   }
 
   /** Keeps the permit until the connection is closed or collected. */
-  void follow(Object connection, Ticket ticket) {
-    Cleanup cleanup = traits.cleanup(connection, ticket.resource().name());
-    Ticket earlier = tickets.remove(connection);
+  void follow(Object connection, Call call) {
+    Cleanup cleanup = traits.cleanup(connection, call.resource().name());
+    Call earlier = calls.remove(connection);
     if (earlier != null) {
       earlier.close(); // The driver has handed out the same object again.
     }
-    tickets.put(connection, ticket);
-    ticket.watch(connection, cleanup.recovery);
+    calls.put(connection, call);
+    call.watch(connection, cleanup.recovery);
   }
 
   private static boolean isClosed(Connection connection) {

@@ -1,6 +1,6 @@
 package dev.sluice.guard.connect;
 
-import dev.sluice.resource.Caller;
+import dev.sluice.call.Caller;
 import org.jspecify.annotations.Nullable;
 
 /** Marks the connects that a pool or driver makes for itself, which take no permit. */

@@ -1,10 +1,10 @@
 package dev.sluice.guard.connect;
 
+import dev.sluice.call.Admission;
+import dev.sluice.call.Caller;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Refusal;
-import dev.sluice.resource.Admission;
-import dev.sluice.resource.Caller;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Background;
 import dev.sluice.support.Clock;

@@ -1,6 +1,6 @@
 package dev.sluice.guard.connect;
 
-import dev.sluice.resource.Caller;
+import dev.sluice.call.Caller;
 import dev.sluice.support.Clock;
 import java.sql.SQLException;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,8 +1,8 @@
 package dev.sluice.guard.pool;
 
+import dev.sluice.call.Call;
+import dev.sluice.call.Recovery;
 import dev.sluice.guard.ReplacesArgument;
-import dev.sluice.resource.Recovery;
-import dev.sluice.resource.Ticket;
 import dev.sluice.support.Clock;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ public final class Borrow implements ReplacesArgument.By {
   /** A borrower that may outwait gets this long for the pool to open a connection. */
   private static final long LEAST_POOL_WAIT_MILLIS = 1000;
 
-  final Ticket ticket;
+  final Call call;
 
   /** The delayed borrow that this one was made inside, if this one is delayed too. */
   @Nullable Borrow outer;
@@ -20,9 +20,9 @@ public final class Borrow implements ReplacesArgument.By {
   private final long waitedNanos;
   private boolean tried;
 
-  Borrow(Object pool, Ticket ticket, long waitedNanos) {
+  Borrow(Object pool, Call call, long waitedNanos) {
     this.pool = pool;
-    this.ticket = ticket;
+    this.call = call;
     this.waitedNanos = waitedNanos;
   }
 
@@ -42,7 +42,7 @@ public final class Borrow implements ReplacesArgument.By {
   public long remaining(long timeoutMillis) {
     long left = timeoutMillis - waitedNanos / Clock.MILLISECOND;
     long lenient = Math.min(timeoutMillis, LEAST_POOL_WAIT_MILLIS);
-    return left < lenient && ticket.mayOutwait() ? lenient : Math.max(1, left);
+    return left < lenient && call.mayOutwait() ? lenient : Math.max(1, left);
   }
 
   /** Takes the wait off a borrowing method's own timeout argument, which is in milliseconds. */
@@ -59,7 +59,7 @@ public final class Borrow implements ReplacesArgument.By {
    * @param recovery none if the pool has already taken the slot back
    */
   public void watch(Object handle, @Nullable SlotRecovery recovery) {
-    ticket.watch(handle, recovery != null ? recovery : Recovery.RETURNED);
+    call.watch(handle, recovery != null ? recovery : Recovery.RETURNED);
   }
 
   /** True once: a pool that tries again starts its timeout afresh. */

@@ -1,6 +1,6 @@
 package dev.sluice.guard.pool;
 
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Call;
 import java.io.InputStream;
 import java.io.Reader;
 import java.lang.ref.Reference;
@@ -71,11 +71,11 @@ public final class DriverObjects {
   public static void account(Slots slots, Object wrapper, @Nullable Object result) {
     try {
       Nature nature = result == null ? Nature.VALUE : NATURES.get(result.getClass());
-      Ticket ticket = nature == Nature.VALUE ? null : ticketUnder(slots, wrapper);
-      if (ticket != null && nature == Nature.ESCAPING) {
-        ticket.escape();
-      } else if (ticket != null && result != null) {
-        ticket.tether(result);
+      Call call = nature == Nature.VALUE ? null : callUnder(slots, wrapper);
+      if (call != null && nature == Nature.ESCAPING) {
+        call.escape();
+      } else if (call != null && result != null) {
+        call.tether(result);
       }
     } finally {
       Reference.reachabilityFence(wrapper);
@@ -86,17 +86,17 @@ public final class DriverObjects {
   @SuppressWarnings("ReferenceEquality")
   public static void unwrapped(Slots slots, Object wrapper, @Nullable Object result) {
     try {
-      Ticket ticket = result == null || result == wrapper ? null : ticketUnder(slots, wrapper);
-      if (ticket != null) {
-        ticket.escape();
+      Call call = result == null || result == wrapper ? null : callUnder(slots, wrapper);
+      if (call != null) {
+        call.escape();
       }
     } finally {
       Reference.reachabilityFence(wrapper);
     }
   }
 
-  private static @Nullable Ticket ticketUnder(Slots slots, Object wrapper) {
+  private static @Nullable Call callUnder(Slots slots, Object wrapper) {
     Slot slot = slots.under(wrapper);
-    return slot == null ? null : slot.ticket();
+    return slot == null ? null : slot.call();
   }
 }

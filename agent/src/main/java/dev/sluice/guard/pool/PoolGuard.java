@@ -1,17 +1,17 @@
 package dev.sluice.guard.pool;
 
+import dev.sluice.call.Call;
+import dev.sluice.call.Caller;
+import dev.sluice.call.Rejection;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
 import dev.sluice.gate.Refusal;
 import dev.sluice.guard.Refused;
 import dev.sluice.guard.Scope;
 import dev.sluice.guard.connect.Interruptions;
 import dev.sluice.guard.connect.PoolIdentity;
 import dev.sluice.guard.pool.PoolTraits.Outcome;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Faults;
 import java.lang.ref.WeakReference;
@@ -62,10 +62,10 @@ public final class PoolGuard<P> {
       return null;
     }
     PoolLine line = lineOf(pool);
-    Ticket ticket = scope.begin(line.resource, caller);
+    Call call = scope.begin(line.resource, caller);
     Terms terms = line.termsFor(LEAST_PATIENCE_MILLIS);
-    boolean atOnce = line.isFull() && !ticket.mayOutwait();
-    return admit(pool, line, ticket, atOnce ? terms.withTimeout(0) : terms);
+    boolean atOnce = line.isFull() && !call.mayOutwait();
+    return admit(pool, line, call, atOnce ? terms.withTimeout(0) : terms);
   }
 
   /** Lets a borrower past the line, to a pool that is about to refuse it in its own way. */
@@ -75,9 +75,9 @@ public final class PoolGuard<P> {
       return null;
     }
     PoolLine line = lineOf(pool);
-    Ticket ticket = scope.begin(line.resource, caller);
-    ticket.overdraw();
-    return admit(pool, line, ticket, Terms.DEFAULT);
+    Call call = scope.begin(line.resource, caller);
+    call.overdraw();
+    return admit(pool, line, call, Terms.DEFAULT);
   }
 
   /** The borrowing method has ended. With no handle it failed, and the permit returns. */
@@ -97,27 +97,27 @@ public final class PoolGuard<P> {
         Delays.remove(borrow);
       }
       if (!tracked) {
-        borrow.ticket.fail();
+        borrow.call.fail();
       }
     }
   }
 
-  private Borrow admit(P pool, PoolLine line, Ticket first, Terms terms) {
-    Ticket ticket = first;
+  private Borrow admit(P pool, PoolLine line, Call first, Terms terms) {
+    Call call = first;
     for (int retries = 0; ; retries++) {
       try {
-        return enter(pool, ticket, await(line, ticket, terms));
+        return enter(pool, call, await(line, call, terms));
       } catch (Rejection rejection) {
-        noteWait(pool, scope.clock().now() - ticket.since(), Outcome.REFUSED);
+        noteWait(pool, scope.clock().now() - call.since(), Outcome.REFUSED);
         if (rejection.reason() == Refusal.CLOSED) {
           throw new Refused(traits.closed(pool, rejection.getMessage()));
         }
         if (!isPoolsOwnTimeout(line.resource, rejection) || !traits.triesAgain(pool, retries)) {
           throw new Refused(traits.refusal(pool, rejection.getMessage()));
         }
-        ticket = scope.begin(line.resource, ticket.caller());
+        call = scope.begin(line.resource, call.caller());
       } catch (InterruptedException e) {
-        noteWait(pool, scope.clock().now() - ticket.since(), Outcome.INTERRUPTED);
+        noteWait(pool, scope.clock().now() - call.since(), Outcome.INTERRUPTED);
         Refused failure = Interruptions.refuse(line.resource.name(), e);
         if (!traits.keepsInterrupt(pool)) {
           boolean unused = Thread.interrupted();
@@ -127,29 +127,29 @@ public final class PoolGuard<P> {
     }
   }
 
-  private static long await(PoolLine line, Ticket ticket, Terms terms)
+  private static long await(PoolLine line, Call call, Terms terms)
       throws Rejection, InterruptedException {
     if (!line.isFull()) {
-      return ticket.admit(terms);
+      return call.admit(terms);
     }
     waitingAnywhere.getAndIncrement();
     try {
-      return ticket.admit(terms);
+      return call.admit(terms);
     } finally {
       waitingAnywhere.getAndDecrement();
     }
   }
 
-  private Borrow enter(P pool, Ticket ticket, long waitedNanos) {
+  private Borrow enter(P pool, Call call, long waitedNanos) {
     try {
-      Borrow borrow = new Borrow(pool, ticket, waitedNanos);
+      Borrow borrow = new Borrow(pool, call, waitedNanos);
       if (waitedNanos > 0) {
         noteWait(pool, waitedNanos, Outcome.SERVED);
         Delays.add(borrow);
       }
       return borrow;
     } catch (RuntimeException | Error fault) {
-      ticket.close();
+      call.close();
       throw fault;
     }
   }

@@ -1,11 +1,11 @@
 package dev.sluice.guard.pool;
 
+import dev.sluice.call.Call;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,9 +43,9 @@ final class PoolLine {
 
   /** Ends the borrows of a pool that has shut down, and frees its name. */
   void retire() {
-    List<Ticket> out = resource.holders();
-    out.forEach(Ticket::close);
+    List<Call> out = resource.holders();
+    out.forEach(Call::close);
     resources.removePool(resource);
-    out.forEach(Ticket::detachSite); // A slot that never comes back keeps its ticket.
+    out.forEach(Call::detachSite); // A slot that never comes back keeps its call.
   }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.guard.pool;
 
-import dev.sluice.resource.BorrowActivity;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.BorrowActivity;
+import dev.sluice.call.Call;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  * because a pool can take a slot back in many ways besides {@code close()}.
  */
 public final class Slot {
-  private static final AtomicReferenceFieldUpdater<Slot, @Nullable Ticket> CLAIM =
-      AtomicReferenceFieldUpdater.newUpdater(Slot.class, Ticket.class, "claim");
+  private static final AtomicReferenceFieldUpdater<Slot, @Nullable Call> CLAIM =
+      AtomicReferenceFieldUpdater.newUpdater(Slot.class, Call.class, "claim");
 
   final BorrowActivity activity = new BorrowActivity();
 
   /** Whether its database has session locks, so that its SQL is worth reading. */
   final boolean canHoldLocks;
 
-  private volatile @Nullable Ticket claim;
+  private volatile @Nullable Call claim;
   private volatile @Nullable LockNotes lockNotes;
 
   Slot(boolean canHoldLocks) {
@@ -26,15 +26,15 @@ public final class Slot {
   }
 
   /** Only the borrower may call this. */
-  void lend(Ticket ticket) {
-    activity.lentTo(ticket.caller());
-    ticket.followWith(activity);
+  void lend(Call call) {
+    activity.lentTo(call.caller());
+    call.followWith(activity);
     LockNotes notes = lockNotes;
     if (notes != null) {
       notes.lentAgain();
     }
-    Ticket earlier = claim;
-    CLAIM.lazySet(this, ticket);
+    Call earlier = claim;
+    CLAIM.lazySet(this, call);
     if (earlier != null) {
       earlier.close(); // The pool took the slot back in a way that no hook saw.
     }
@@ -55,8 +55,8 @@ public final class Slot {
     return notes;
   }
 
-  /** The ticket of a slot that is out. */
-  @Nullable Ticket ticket() {
+  /** The call of a slot that is out. */
+  @Nullable Call call() {
     return claim;
   }
 
@@ -67,23 +67,23 @@ public final class Slot {
    * @param givenBack whether the application is returning it, and not the pool taking it back
    */
   @Nullable Ending detach(boolean givenBack) {
-    Ticket ticket = claim;
-    if (ticket == null) {
+    Call call = claim;
+    if (call == null) {
       return null;
     }
-    // Made first: a ticket that was detached and never closed would pass for a leak, and its slot
+    // Made first: a call that was detached and never closed would pass for a leak, and its slot
     // be rolled back under the next borrower.
-    Ending ending = new Detached(ticket, givenBack);
-    return CLAIM.compareAndSet(this, ticket, null) ? ending : null;
+    Ending ending = new Detached(call, givenBack);
+    return CLAIM.compareAndSet(this, call, null) ? ending : null;
   }
 
-  private record Detached(Ticket ticket, boolean givenBack) implements Ending {
+  private record Detached(Call call, boolean givenBack) implements Ending {
     @Override
     public void run() {
       if (givenBack) {
-        ticket.giveBack();
+        call.giveBack();
       } else {
-        ticket.succeed();
+        call.succeed();
       }
     }
   }

@@ -1,32 +1,32 @@
 package dev.sluice.guard.pool;
 
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Call;
 
 /** One borrow's claim on a slot. It stays that borrow's, even after the slot is lent again. */
 public final class SlotClaim {
-  private final Ticket ticket;
+  private final Call call;
 
-  SlotClaim(Ticket ticket) {
-    this.ticket = ticket;
+  SlotClaim(Call call) {
+    this.call = call;
   }
 
   /** Something besides the handle can use the slot, so the handle's death proves no leak. */
   public void escape() {
-    ticket.escape();
+    call.escape();
   }
 
   /** The application gave the slot back, but the pool will free it later. The permit stays. */
   public void letGo() {
-    ticket.letGo();
+    call.letGo();
   }
 
   /** Whether it has neither been let go nor ended. */
   public boolean isHeld() {
-    return ticket.holder() != null;
+    return call.holder() != null;
   }
 
   /** The application gave the slot back, and the permit returns now. */
   public void giveBack() {
-    ticket.giveBack();
+    call.giveBack();
   }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.guard.pool;
 
-import dev.sluice.resource.Recovery;
+import dev.sluice.call.Recovery;
 import dev.sluice.support.Background;
 import java.sql.Connection;
 import java.sql.SQLException;

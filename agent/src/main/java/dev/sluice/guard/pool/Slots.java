@@ -1,6 +1,6 @@
 package dev.sluice.guard.pool;
 
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Call;
 import dev.sluice.support.StableTable;
 import org.jspecify.annotations.Nullable;
 
@@ -25,13 +25,13 @@ public final class Slots {
 
   /** Ties a borrow to the slot that the pool has just lent it. */
   public Slot lend(Object slot, Borrow borrow) {
-    Ticket ticket = borrow.ticket;
+    Call call = borrow.call;
     Slot known = slots.get(slot);
     if (known == null) {
-      boolean canHoldLocks = SessionLocks.mayExistIn(ticket.resource().database());
+      boolean canHoldLocks = SessionLocks.mayExistIn(call.resource().database());
       known = slots.getOrMake(slot, () -> new Slot(canHoldLocks));
     }
-    known.lend(ticket);
+    known.lend(call);
     return known;
   }
 
@@ -43,8 +43,8 @@ public final class Slots {
   /** None unless the slot is out. */
   public @Nullable SlotClaim claimOn(@Nullable Object slot) {
     Slot known = find(slot);
-    Ticket ticket = known == null ? null : known.ticket();
-    return ticket == null ? null : new SlotClaim(ticket);
+    Call call = known == null ? null : known.call();
+    return call == null ? null : new SlotClaim(call);
   }
 
   /** On entering a method by which the application gives a slot back. */

@@ -1,7 +1,7 @@
 package dev.sluice.report.meters;
 
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.settings.Kind;
 import dev.sluice.support.Clock;
 import java.util.EnumMap;

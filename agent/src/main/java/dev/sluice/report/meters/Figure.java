@@ -1,8 +1,8 @@
 package dev.sluice.report.meters;
 
+import dev.sluice.call.FleetShare;
+import dev.sluice.call.Resource;
 import dev.sluice.gate.Refusal;
-import dev.sluice.resource.FleetShare;
-import dev.sluice.resource.Resource;
 import dev.sluice.settings.Policy;
 import java.util.ArrayList;
 import java.util.List;

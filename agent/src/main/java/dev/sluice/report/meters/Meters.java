@@ -2,8 +2,8 @@ package dev.sluice.report.meters;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.support.AgentThread;
 import dev.sluice.support.Clock;
 import dev.sluice.support.Faults;

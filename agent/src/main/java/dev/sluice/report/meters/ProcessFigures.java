@@ -1,7 +1,7 @@
 package dev.sluice.report.meters;
 
+import dev.sluice.call.FleetState;
 import dev.sluice.descriptors.Budget;
-import dev.sluice.resource.FleetState;
 import java.util.function.Supplier;
 
 /**

@@ -1,9 +1,9 @@
 package dev.sluice.report.meters;
 
 import dev.sluice.alert.Console;
+import dev.sluice.call.FleetState;
+import dev.sluice.call.Timings;
 import dev.sluice.descriptors.Budget;
-import dev.sluice.resource.FleetState;
-import dev.sluice.resource.Timings;
 import dev.sluice.support.Faults;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.sluice.report.meters;
 
-import dev.sluice.resource.Resource;
+import dev.sluice.call.Resource;
 import dev.sluice.settings.Kind;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

@@ -1,6 +1,6 @@
 package dev.sluice.report.meters;
 
-import dev.sluice.resource.Timings;
+import dev.sluice.call.Timings;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;

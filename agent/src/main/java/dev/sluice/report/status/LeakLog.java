@@ -2,9 +2,9 @@ package dev.sluice.report.status;
 
 import dev.sluice.alert.CallSite;
 import dev.sluice.alert.Frames;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Call;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,9 +44,9 @@ final class LeakLog implements Resources.Listener {
   public void added(Resource resource) {}
 
   @Override
-  public synchronized void leaked(Ticket ticket) {
+  public synchronized void leaked(Call call) {
     total++;
-    CallSite where = ticket.site();
+    CallSite where = call.site();
     List<StackTraceElement> key = where == null ? List.of() : List.copyOf(where.identity());
     Instant now = Instant.now();
     Site site = sites.remove(key);
@@ -55,7 +55,7 @@ final class LeakLog implements Resources.Listener {
       List<String> frames = stack.stream().limit(MOST_FRAMES).map(Frames::describe).toList();
       site = new Site(CallSite.describe(where), frames, List.of(), 0, now, now);
     }
-    sites.put(key, site.again(ticket.resource().name(), now));
+    sites.put(key, site.again(call.resource().name(), now));
     if (sites.size() > MOST_SITES) {
       sites.remove(sites.keySet().iterator().next());
     }

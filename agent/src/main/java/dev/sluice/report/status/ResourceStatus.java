@@ -1,12 +1,12 @@
 package dev.sluice.report.status;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.sluice.call.FleetShare;
+import dev.sluice.call.HolderGroup;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Usage;
 import dev.sluice.gate.Refusal;
 import dev.sluice.report.meters.Tally;
-import dev.sluice.resource.FleetShare;
-import dev.sluice.resource.HolderGroup;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Usage;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
 import java.io.IOException;

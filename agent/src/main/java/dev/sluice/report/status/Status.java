@@ -2,11 +2,11 @@ package dev.sluice.report.status;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.descriptors.Owners;
 import dev.sluice.report.meters.Tally;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
 import dev.sluice.settings.Mode;
 import dev.sluice.support.Faults;
 import dev.sluice.support.Lazy;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.gate.Gate;
 import dev.sluice.guard.Refused;
 import dev.sluice.guard.Scope;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
 import java.sql.SQLException;

@@ -3,11 +3,11 @@ package dev.sluice.guard.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Call;
+import dev.sluice.call.Caller;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.descriptors.TestDescriptors;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
 import dev.sluice.support.TestClock;
@@ -34,15 +34,15 @@ class BorrowTest {
   }
 
   /** For that call of a new thread. One that has called before is taken for a worker. */
-  private long remaining(int call, long timeoutMillis, long waitedMillis) throws Exception {
+  private long remaining(int nth, long timeoutMillis, long waitedMillis) throws Exception {
     FutureTask<Long> task =
         new FutureTask<>(
             () -> {
-              Ticket ticket = null;
-              for (int i = 0; i < call; i++) {
-                ticket = pool.ticket(Caller.current());
+              Call call = null;
+              for (int i = 0; i < nth; i++) {
+                call = pool.call(Caller.current());
               }
-              return new Borrow(pool, ticket, waitedMillis * Clock.MILLISECOND)
+              return new Borrow(pool, call, waitedMillis * Clock.MILLISECOND)
                   .remaining(timeoutMillis);
             });
     new Thread(task).start();

@@ -1,10 +1,10 @@
 package dev.sluice.guard.pool;
 
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.guard.Scope;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
 import java.sql.SQLException;

@@ -3,12 +3,12 @@ package dev.sluice.guard.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.call.Activity;
+import dev.sluice.call.Caller;
+import dev.sluice.call.HandleWatch;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.guard.pool.FakePool.Handle;
-import dev.sluice.resource.Activity;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.Proof;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -75,11 +75,11 @@ class PoolGuardTest {
   @Test
   void droppedHandleIsProofOnlyWhileItsSlotIsOut() {
     Object slot = pool.borrow().slot();
-    Proof proof = resource.holders().get(0).proof();
-    collectUntil(() -> proof.refersTo(null));
-    assertThat(proof.isInForce()).isTrue();
+    HandleWatch handleWatch = resource.holders().get(0).handleWatch();
+    collectUntil(() -> handleWatch.refersTo(null));
+    assertThat(handleWatch.isInForce()).isTrue();
     pool.slots.discarding(slot).run();
-    assertThat(proof.isInForce()).isFalse();
+    assertThat(handleWatch.isInForce()).isFalse();
   }
 
   @Test

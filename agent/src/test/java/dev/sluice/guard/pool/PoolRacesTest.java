@@ -2,9 +2,9 @@ package dev.sluice.guard.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.call.Resource;
 import dev.sluice.guard.Refused;
 import dev.sluice.guard.pool.FakePool.Handle;
-import dev.sluice.resource.Resource;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ class PoolRacesTest {
             }
           });
       assertThat(pool.resource.gate().active()).isOne();
-      assertThat(pool.resource.holders()).containsExactly(pool.slots.under(first).ticket());
+      assertThat(pool.resource.holders()).containsExactly(pool.slots.under(first).call());
       pool.giveBack(first);
     }
     assertIdle(pool.resource);

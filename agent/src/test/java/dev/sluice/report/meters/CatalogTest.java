@@ -3,11 +3,11 @@ package dev.sluice.report.meters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Call;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
@@ -119,10 +119,10 @@ class CatalogTest {
   }
 
   private Resource call(String origin) {
-    Ticket ticket = resources.ticket(Kind.HTTP, origin);
-    assertThat(ticket.tryAdmit(Terms.DEFAULT)).isTrue();
-    ticket.succeed();
-    return ticket.resource();
+    Call call = resources.call(Kind.HTTP, origin);
+    assertThat(call.tryAdmit(Terms.DEFAULT)).isTrue();
+    call.succeed();
+    return call.resource();
   }
 
   private void passMillis(long millis) {

@@ -2,7 +2,7 @@ package dev.sluice.report.meters;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.resource.Timings;
+import dev.sluice.call.Timings;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;

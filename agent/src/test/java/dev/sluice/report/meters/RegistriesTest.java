@@ -3,9 +3,9 @@ package dev.sluice.report.meters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.adapter.micrometer.TypedMicrometer;
+import dev.sluice.call.FleetState;
 import dev.sluice.descriptors.Budget;
 import dev.sluice.descriptors.TestDescriptors;
-import dev.sluice.resource.FleetState;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;

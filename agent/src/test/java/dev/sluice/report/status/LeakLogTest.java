@@ -3,10 +3,10 @@ package dev.sluice.report.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Call;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
@@ -35,12 +35,12 @@ class LeakLogTest {
   }
 
   private void leakAt(int line, String origin) {
-    Ticket ticket = resources.ticket(Kind.HTTP, origin);
-    ticket.tryAdmit(Terms.DEFAULT);
+    Call call = resources.call(Kind.HTTP, origin);
+    call.tryAdmit(Terms.DEFAULT);
     StackTraceElement[] stack = new StackTraceElement[150];
     Arrays.fill(stack, new StackTraceElement("shop.Orders", "find", "Orders.java", line));
-    ticket.site().setStackTrace(stack);
-    log.leaked(ticket);
-    ticket.close();
+    call.site().setStackTrace(stack);
+    log.leaked(call);
+    call.close();
   }
 }

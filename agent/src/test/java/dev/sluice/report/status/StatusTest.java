@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
@@ -42,7 +42,7 @@ class StatusTest {
   @Test
   void observingGivesTheLimitThatWasNeededAndWhoHoldsThePermits() throws IOException {
     for (int call = 0; call < 5; call++) {
-      resources.ticket(Kind.HTTP, ORIGIN).tryAdmit(Terms.DEFAULT);
+      resources.call(Kind.HTTP, ORIGIN).tryAdmit(Terms.DEFAULT);
       clock.advanceMillis(500);
     }
     assertThat(values())
@@ -68,9 +68,9 @@ class StatusTest {
   @Test
   void ofManyResourcesThePoolsAndTheBusyAreListed() throws IOException {
     for (int origin = 0; origin < 1000; origin++) {
-      resources.ticket(Kind.HTTP, "http://a" + origin + ":80").close();
+      resources.call(Kind.HTTP, "http://a" + origin + ":80").close();
     }
-    resources.ticket(Kind.HTTP, ORIGIN).tryAdmit(Terms.DEFAULT);
+    resources.call(Kind.HTTP, ORIGIN).tryAdmit(Terms.DEFAULT);
     resources.addPool("\"},\\ é \uD83D", () -> 5);
     assertThat(values())
         .containsEntry("/resourceCount", "1002")
@@ -83,9 +83,9 @@ class StatusTest {
 
   @Test
   void theManualNamesEveryField() throws IOException {
-    var ticket = resources.ticket(Kind.HTTP, ORIGIN);
-    ticket.tryAdmit(Terms.DEFAULT);
-    resources.noteLeak(ticket);
+    var call = resources.call(Kind.HTTP, ORIGIN);
+    call.tryAdmit(Terms.DEFAULT);
+    resources.noteLeak(call);
     resources.owners().add(this, "client");
     String manual = Files.readString(Path.of("../docs/monitoring.md"), UTF_8);
     assertThat(values().keySet())

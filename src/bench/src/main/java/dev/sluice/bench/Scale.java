@@ -2,15 +2,15 @@ package dev.sluice.bench;
 
 import dev.sluice.alert.Alerts;
 import dev.sluice.descriptors.OpenFiles;
-import dev.sluice.resource.Admission;
-import dev.sluice.resource.Rejection;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Admission;
+import dev.sluice.call.Rejection;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
+import dev.sluice.call.Call;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
-import dev.sluice.watch.Watch;
+import dev.sluice.monitor.Watch;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.Collections;
@@ -36,7 +36,7 @@ final class Scale implements Admission.Callback {
   static List<Row> measure() throws Exception {
     Scale scale = new Scale();
     Watch.start(scale.resources);
-    scale.resources.ticket(Kind.HTTP, ORIGIN).admit(Terms.DEFAULT);
+    scale.resources.call(Kind.HTTP, ORIGIN).admit(Terms.DEFAULT);
     scale.queueAndCancel(100_000);
     scale.visit(100_000);
 
@@ -80,21 +80,21 @@ final class Scale implements Admission.Callback {
   }
 
   private double queueAndCancel(int count) {
-    Ticket[] tickets = new Ticket[count];
+    Call[] calls = new Call[count];
     long before = liveBytes();
     long start = System.nanoTime();
     for (int i = 0; i < count; i++) {
-      tickets[i] = resources.ticket(Kind.HTTP, ORIGIN);
-      if (!tickets[i].tryAdmit(Terms.DEFAULT)) {
-        tickets[i].admitLater(Terms.DEFAULT, this);
+      calls[i] = resources.call(Kind.HTTP, ORIGIN);
+      if (!calls[i].tryAdmit(Terms.DEFAULT)) {
+        calls[i].admitLater(Terms.DEFAULT, this);
       }
     }
     long queueing = System.nanoTime() - start;
     bytesPerWaiter = (liveBytes() - before) / (double) count;
-    Collections.shuffle(Arrays.asList(tickets), new Random(1));
+    Collections.shuffle(Arrays.asList(calls), new Random(1));
     start = System.nanoTime();
-    for (Ticket ticket : tickets) {
-      ticket.close();
+    for (Call call : calls) {
+      call.close();
     }
     return (queueing + System.nanoTime() - start) / (double) count;
   }
@@ -106,9 +106,9 @@ final class Scale implements Admission.Callback {
     String round = ".round" + System.nanoTime() + ":80";
     long start = System.nanoTime();
     for (int i = 0; i < origins; i++) {
-      Ticket ticket = resources.ticket(Kind.HTTP, "http://host" + i + round);
-      ticket.admit(Terms.DEFAULT);
-      ticket.succeed();
+      Call call = resources.call(Kind.HTTP, "http://host" + i + round);
+      call.admit(Terms.DEFAULT);
+      call.succeed();
     }
     return (System.nanoTime() - start) / (double) origins;
   }

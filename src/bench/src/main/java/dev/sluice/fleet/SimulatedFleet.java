@@ -6,8 +6,8 @@ import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Permit;
 import dev.sluice.gate.Waiter;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
@@ -90,7 +90,7 @@ public final class SimulatedFleet implements AutoCloseable {
     private final Resources resources =
         new Resources(
             settings, Clock.SYSTEM, new Alerts(Clock.SYSTEM, alert -> {}), OpenFiles::new);
-    private final Resource database = resources.ticket(Kind.JDBC, "jdbc:shared").resource();
+    private final Resource database = resources.call(Kind.JDBC, "jdbc:shared").resource();
     private final List<Call> calls = new ArrayList<>();
 
     Member(int number) {

@@ -2,8 +2,8 @@ package dev.sluice.stress;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Terms;
+import dev.sluice.call.Call;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -17,20 +17,20 @@ import org.openjdk.jcstress.infra.results.ZI_Result;
 @Outcome(id = "false, 0", expect = ACCEPTABLE, desc = "Closed first")
 @State
 public class CloseAgainstAdmission {
-  private final Ticket ticket = Pools.arriving();
+  private final Call call = Pools.arriving();
 
   @Actor
   public void admit(ZI_Result result) {
-    result.r1 = ticket.tryAdmit(Terms.DEFAULT);
+    result.r1 = call.tryAdmit(Terms.DEFAULT);
   }
 
   @Actor
   public void close() {
-    ticket.close();
+    call.close();
   }
 
   @Arbiter
   public void count(ZI_Result result) {
-    result.r2 = Pools.outstanding(ticket);
+    result.r2 = Pools.outstanding(call);
   }
 }

@@ -2,9 +2,9 @@ package dev.sluice.stress;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
-import dev.sluice.resource.Proof;
-import dev.sluice.resource.Recovery;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.HandleWatch;
+import dev.sluice.call.Recovery;
+import dev.sluice.call.Call;
 import java.util.Objects;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -14,7 +14,7 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZZZ_Result;
 
 /**
- * A pool takes a slot back while the watch recovers it. Results: whether the pool ended the ticket,
+ * A pool takes a slot back while the watch recovers it. Results: whether the pool ended the call,
  * whether it was marked as leaked, whether the watch ended it, and whether the permit is home.
  */
 @JCStressTest
@@ -23,27 +23,27 @@ import org.openjdk.jcstress.infra.results.ZZZZ_Result;
 @Outcome(id = "false, true, true, true", expect = ACCEPTABLE, desc = "Recovered first")
 @State
 public class CloseAgainstReclaim {
-  private final Ticket ticket = Pools.admitted();
-  private final Proof proof;
+  private final Call call = Pools.admitted();
+  private final HandleWatch handleWatch;
 
   public CloseAgainstReclaim() {
-    ticket.watch(this, Recovery.NONE);
-    proof = Objects.requireNonNull(ticket.proof());
+    call.watch(this, Recovery.NONE);
+    handleWatch = Objects.requireNonNull(call.handleWatch());
   }
 
   @Actor
   public void close(ZZZZ_Result result) {
-    result.r1 = ticket.close();
+    result.r1 = call.close();
   }
 
   @Actor
   public void reclaim(ZZZZ_Result result) {
-    result.r2 = ticket.markLeaked(proof);
-    result.r3 = result.r2 && ticket.close();
+    result.r2 = call.markLeaked(handleWatch);
+    result.r3 = result.r2 && call.close();
   }
 
   @Arbiter
   public void count(ZZZZ_Result result) {
-    result.r4 = Pools.outstanding(ticket) == 0;
+    result.r4 = Pools.outstanding(call) == 0;
   }
 }

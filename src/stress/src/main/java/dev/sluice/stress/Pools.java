@@ -2,11 +2,11 @@ package dev.sluice.stress;
 
 import dev.sluice.alert.Alerts;
 import dev.sluice.descriptors.OpenFiles;
-import dev.sluice.resource.Caller;
-import dev.sluice.resource.Resource;
-import dev.sluice.resource.Resources;
-import dev.sluice.resource.Terms;
-import dev.sluice.resource.Ticket;
+import dev.sluice.call.Caller;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
+import dev.sluice.call.Call;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
 
@@ -21,20 +21,20 @@ final class Pools {
     return new Resources(DEFAULTS, Clock.SYSTEM, UNHEARD, OpenFiles::new).addPool("race", () -> 1);
   }
 
-  static Ticket arriving() {
-    return ofOne().ticket(Caller.current());
+  static Call arriving() {
+    return ofOne().call(Caller.current());
   }
 
-  static Ticket admitted() {
-    Ticket ticket = arriving();
-    if (!ticket.tryAdmit(Terms.DEFAULT)) {
+  static Call admitted() {
+    Call call = arriving();
+    if (!call.tryAdmit(Terms.DEFAULT)) {
       throw new IllegalStateException("a new pool is full");
     }
-    return ticket;
+    return call;
   }
 
-  /** Zero once a ticket's permit is home, neither more nor less, and it is no longer listed. */
-  static int outstanding(Ticket ticket) {
-    return Math.abs(ticket.resource().gate().active()) + ticket.resource().holders().size();
+  /** Zero once a call's permit is home, neither more nor less, and it is no longer listed. */
+  static int outstanding(Call call) {
+    return Math.abs(call.resource().gate().active()) + call.resource().holders().size();
   }
 }

@@ -25,7 +25,7 @@ class OwnFaultsIT {
           UrlConnectionClient.class);
 
   private static final List<String> STAGES =
-      List.of("resource/Admission", "gate/Gate.tryTake", "gate/Gate.grant");
+      List.of("call/Admission", "gate/Gate.tryTake", "gate/Gate.grant");
   private static final int MOST_SWEEPS = 8;
 
   @Test

@@ -1,0 +1,414 @@
+package dev.sluice.call;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Patience;
+import dev.sluice.gate.Permit;
+import dev.sluice.gate.Refusal;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Background;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call's wait, through each gate in turn and under one deadline.
+ *
+ * <p>A grant only wakes: the next step runs on the parked thread, or on a dispatcher for an
+ * asynchronous call. So a thread that returns a permit never starts somebody else's call.
+ */
+public final class Admission {
+  /** Hears how the wait of an asynchronous call ended. */
+  public interface Callback {
+    /** After a fault in Sluice the call is closed, and the call is to go ahead all the same. */
+    void admitted(long waitedNanos);
+
+    /** The call is already closed. */
+    void rejected(Rejection rejection);
+  }
+
+  private final Call call;
+  private final Terms terms;
+  private final int depth;
+
+  /** How many calls waited for the resource once this one did. */
+  private final int rank;
+
+  // Written before the call first joins a line.
+  /** Its thread serves a request or is a worker, so it fails when its library would fail it. */
+  private boolean punctual;
+
+  /** Its library would have had no room for it in its own queue. */
+  private boolean pastLibraryBound;
+
+  private boolean stackWasRead;
+
+  private volatile boolean reportedAsLong;
+
+  // Guarded by this. Both are dropped at the end, since they can lead to the application's handle.
+  private @Nullable Thread parked;
+  private @Nullable Callback callback;
+  private boolean ended;
+
+  private volatile @Nullable Place place;
+
+  // Neighbours among the caller's asynchronous calls, guarded by the caller.
+  @Nullable Admission earlier;
+  @Nullable Admission later;
+  volatile boolean hasNeighbours;
+
+  private Admission(Call call, Terms terms, @Nullable Callback callback) {
+    this.call = call;
+    this.terms = terms;
+    this.callback = callback;
+    parked = callback == null ? Thread.currentThread() : null;
+    // Of the many asynchronous calls that one thread may start, only one goes to the head.
+    Caller caller = call.caller();
+    Admission first = caller.admission;
+    boolean awaited = callback == null || first == null || !first.isInLine();
+    depth = awaited ? caller.holds() : 0;
+    if (depth > 0) {
+      call.recordSite();
+    }
+    if (awaited) {
+      caller.admission = this;
+    }
+    if (callback != null) {
+      caller.addQueued(this);
+    }
+    rank = call.resource().startedWaiting();
+    call.queuedAs(this);
+  }
+
+  static void await(Call call, Terms terms) throws Rejection, InterruptedException {
+    Admission admission = new Admission(call, terms, null);
+    try {
+      call.resource().announceWaiting();
+      while (!admission.step(true)) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        call.resource().owner().lines().pinned().parking(admission);
+        LockSupport.park(call.resource());
+      }
+    } finally {
+      if (!call.isOpen()) {
+        call.close();
+        admission.abandon();
+        call.releasePermits(); // Any that it took after another thread had closed it.
+      }
+    }
+  }
+
+  static void queue(Call call, Terms terms, Callback callback) {
+    Admission admission;
+    try {
+      admission = new Admission(call, terms, callback);
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+      if (call.close()) {
+        callback.admitted(0);
+      }
+      return;
+    }
+    admission.resume(true);
+  }
+
+  public Resource resource() {
+    return call.resource();
+  }
+
+  /** The gate that the call is in line at. */
+  public @Nullable Gate gate() {
+    Place current = place;
+    return current == null || current.isDecided() ? null : current.gate;
+  }
+
+  public boolean isInLine() {
+    return gate() != null;
+  }
+
+  /** Permits that the caller held when it made this call. */
+  public int depth() {
+    return depth;
+  }
+
+  /** Where the call was made; sure to be known only if the caller already held a permit. */
+  public @Nullable CallSite site() {
+    return call.site();
+  }
+
+  public Patience patience() {
+    return terms.patience();
+  }
+
+  /** Grants the permit being waited for, beyond the limit. False if the wait has ended. */
+  public boolean letThrough() {
+    Place current = place;
+    return current != null && current.gate.letThrough(current);
+  }
+
+  /** Fails the call. False if the wait has ended. */
+  public boolean refuse(Refusal refusal) {
+    Place current = place;
+    return current != null && current.gate.refuse(current, refusal);
+  }
+
+  Terms terms() {
+    return terms;
+  }
+
+  boolean isInDoubt() {
+    return call.isInDoubt();
+  }
+
+  boolean isPunctual() {
+    return punctual;
+  }
+
+  @Nullable Thread parkedThread() {
+    return parked; // Set before this joined a line, and only ever cleared.
+  }
+
+  /** The gate has decided. */
+  void wake() {
+    Thread thread = parkedThread();
+    if (thread != null) {
+      LockSupport.unpark(thread);
+    } else {
+      Background.dispatch(() -> resume(false));
+    }
+  }
+
+  /** Lets a call through whose thread keeps all virtual threads from running. */
+  void unpin() {
+    Gate gate = gate();
+    if (gate != null && letThrough()) {
+      WaitAlerts.reportUnpinned(this, gate);
+    }
+  }
+
+  void reportIfLong(Gate gate, long now) {
+    if (!reportedAsLong && WaitAlerts.reportIfLong(this, gate, now - call.since())) {
+      reportedAsLong = true;
+    }
+  }
+
+  /**
+   * Fails an asynchronous call that its library would have failed by now, if a worker has made it
+   * alone and is blocked on it: that is a blocking call in all but name.
+   *
+   * @return whether it may yet come to that
+   */
+  boolean failIfItHoldsUpAWorker(long now) {
+    Gate gate = gate();
+    if (gate != null
+        && !hasNeighbours
+        && (pastLibraryBound || now - call.since() > Allowance.libraryTimeout(terms, !isOwn(gate)))
+        && !resource().owner().pauses().isUnderWay()
+        && isAwaited()) {
+      refuse(pastLibraryBound ? Refusal.QUEUE_FULL : Refusal.TIMEOUT);
+    }
+    return !hasNeighbours && !call.isOpen() && !call.isClosed();
+  }
+
+  /** Reads the caller's stack at most once, since that stops it. */
+  private boolean isAwaited() {
+    boolean mayReadStack = !stackWasRead;
+    stackWasRead = true;
+    return call.caller().isJoining() || (mayReadStack && call.caller().isInAFuturesCondition());
+  }
+
+  synchronized boolean withdraw() {
+    return !ended && call.close();
+  }
+
+  /** The call has been closed while arriving. */
+  synchronized void abandon() {
+    Place current = place;
+    if (parked != Thread.currentThread()) {
+      LockSupport.unpark(parked);
+    }
+    end();
+    if (current != null) {
+      current.gate.cancel(current);
+    }
+  }
+
+  private void resume(boolean onCallersThread) {
+    Callback waiting;
+    Rejection rejection = null;
+    long arrived = call.since();
+    synchronized (this) {
+      waiting = callback;
+      if (waiting == null) {
+        return;
+      }
+      try {
+        if (onCallersThread) {
+          resource().announceWaiting();
+        }
+        if (!step(onCallersThread)) {
+          return;
+        }
+      } catch (Rejection | RuntimeException | Error ending) {
+        if (ending instanceof Rejection refused) {
+          rejection = refused;
+        } else {
+          Faults.report(ending); // The call goes through, without a permit.
+        }
+        if (!call.close()) {
+          abandon();
+          call.releasePermits();
+          return;
+        }
+      }
+    }
+    Rejection outcome = rejection;
+    long waited = call.since() - arrived;
+    if (onCallersThread) {
+      try {
+        Background.dispatch(() -> report(waiting, waited, outcome));
+        return;
+      } catch (RuntimeException | Error noMemory) {
+        Faults.report(noMemory);
+      }
+    }
+    report(waiting, waited, outcome);
+  }
+
+  private static void report(Callback waiting, long waited, @Nullable Rejection rejection) {
+    if (rejection == null) {
+      waiting.admitted(waited);
+    } else {
+      waiting.rejected(rejection);
+    }
+  }
+
+  /** Goes as far as it can without waiting. Returns true once the call is open. */
+  private synchronized boolean step(boolean onCallersThread) throws Rejection {
+    if (call.isClosed()) {
+      throw cancelled();
+    }
+    Place last = place;
+    if (last != null) {
+      Refusal refusal = last.refusal();
+      if (refusal != null) {
+        throw reject(refusal, last.gate);
+      }
+      Permit permit = last.permit();
+      if (permit == null) {
+        return false;
+      }
+      call.keep(terms, permit);
+      reportIfLong(last.gate, resource().now());
+    }
+    Gate gate = call.advance(terms, depth);
+    if (gate != null) {
+      join(gate, onCallersThread);
+      return false;
+    }
+    end();
+    if (!call.open(resource().now())) {
+      throw cancelled();
+    }
+    return true;
+  }
+
+  private void join(Gate gate, boolean onCallersThread) {
+    Resource resource = resource();
+    boolean first = place == null;
+    boolean own = isOwn(gate);
+    CallPath stack = new CallPath();
+    if (first) {
+      classify(stack);
+    }
+    long path = 0;
+    if (gate.takesTurns()) {
+      // Resources take turns at the descriptors as call paths do at a resource.
+      path = own && onCallersThread ? stack.hash() : resource.hashCode();
+    }
+    long timeout = punctual ? Allowance.libraryTimeout(terms, !own) : Long.MAX_VALUE;
+    long maxWait = resource.policy().maxWaitNanos();
+    long bound = Math.min(terms.timeoutNanos(), maxWait == Policy.AUTO ? timeout : maxWait);
+    // A cap lets a burst through little by little, which here would look like lasting overload.
+    boolean metered = !first && !gatesBefore(gate).isEmpty();
+    Pauses pauses = resource.owner().pauses();
+    Place next =
+        new Place(
+            this,
+            gate,
+            pauses.atGates(resource.now()),
+            metered || timeout != Long.MAX_VALUE ? Patience.ENDLESS : patienceInForce(),
+            pauses.atGates(Clock.after(call.since(), bound)));
+    boolean room = !first || Allowance.mayJoin(resource, terms, rank, !own);
+    place = next;
+    gate.join(next, path, room ? Integer.MAX_VALUE : 0);
+    call.joined(gate, next, terms);
+    resource.owner().pace(gate);
+  }
+
+  /** Works out, on the caller's thread, whether the call must fail when its library would. */
+  private void classify(CallPath stack) {
+    pastLibraryBound = Allowance.isPastLibraryBound(resource(), terms);
+    boolean wouldFail = pastLibraryBound || Allowance.libraryTimeout(terms, true) != Long.MAX_VALUE;
+    if (wouldFail && !hasNeighbours && !call.mayOutwait(stack)) {
+      if (callback == null) {
+        punctual = true;
+      } else {
+        resource().owner().lines().mayBeAwaited(this);
+      }
+    }
+    resource().notePatience(terms.patience().nanos());
+  }
+
+  /** None for a call without caps. */
+  List<Gate> gatesBefore(Gate gate) {
+    if (terms.caps().isEmpty()) {
+      return List.of();
+    }
+    List<Gate> all = new ArrayList<>(terms.caps());
+    all.add(resource().gate());
+    int index = all.indexOf(gate);
+    return index < 0 ? all : all.subList(0, index);
+  }
+
+  Patience patienceInForce() {
+    return resource().policy().maxWaitNanos() == Policy.AUTO ? terms.patience() : Patience.ENDLESS;
+  }
+
+  /** False for the descriptors' gate. */
+  boolean isOwn(Gate gate) {
+    return gate == resource().gate() || terms.caps().contains(gate);
+  }
+
+  private Rejection reject(Refusal refusal, Gate gate) {
+    long waited = resource().now() - call.since();
+    boolean callersDeadline = refusal == Refusal.TIMEOUT && waited >= terms.timeoutNanos();
+    return resource().rejections().reject(refusal, gate, isOwn(gate), waited, callersDeadline);
+  }
+
+  private static Rejection cancelled() {
+    return new Rejection(Refusal.CLOSED, "Sluice: the call was cancelled while it waited");
+  }
+
+  private void end() {
+    if (!ended) {
+      ended = true;
+      if (callback != null) {
+        call.caller().removeQueued(this);
+      }
+      parked = null;
+      callback = null;
+      place = null;
+      call.queuedAs(null);
+      if (call.caller().admission == this) {
+        call.caller().admission = null;
+      }
+      resource().stoppedWaiting();
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.call;
+
+import dev.sluice.descriptors.Budget;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Patience;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Clock;
+
+/**
+ * How far a call may wait at a gate, going by what would have become of it without Sluice.
+ * docs/waiting.md gives the rules in words.
+ */
+final class Allowance {
+  /** A resource on which nothing has moved for this long is not completing calls. */
+  private static final long STALLED_AFTER = 2 * Clock.SECOND;
+
+  /** Fewer waiters than this are not what fills a heap, and would mostly have fitted anyway. */
+  private static final int MANY_WAITERS = 100;
+
+  /** A parked virtual thread with a shallow stack, or a deferred request with no body. */
+  private static final int LEAST_BYTES_PER_WAITER = 1024;
+
+  private Allowance() {}
+
+  /**
+   * The time from its arrival after which the library itself would have failed the call, or {@link
+   * Long#MAX_VALUE}.
+   */
+  static long libraryTimeout(Terms terms, boolean forDescriptor) {
+    Patience patience = terms.patience();
+    long queueing = patience.libraryQueues() ? patience.nanos() : Long.MAX_VALUE;
+    return forDescriptor ? Math.min(queueing, terms.connectNanos()) : queueing;
+  }
+
+  /** Whether the library's own queue would have had no room for one more call. */
+  static boolean isPastLibraryBound(Resource resource, Terms terms) {
+    Gate first = firstGate(resource, terms);
+    return resource.policy().queue() == Policy.AUTO
+        && (long) first.active() + first.waiting() >= terms.libraryBound();
+  }
+
+  /**
+   * Whether a call may start to wait.
+   *
+   * @param waiters the resource's waiters, this one included
+   */
+  static boolean mayJoin(Resource resource, Terms terms, int waiters, boolean forDescriptor) {
+    int queue = resource.policy().queue();
+    if (queue != Policy.AUTO) {
+      return waiters <= queue;
+    }
+    Resources owner = resource.owner();
+    if (isPastLibraryBound(resource, terms)) {
+      return !isStalled(resource) && owner.heap().hasRoom();
+    }
+    if (forDescriptor && wouldNotHaveFitted(owner.budget())) {
+      return owner.heap().hasRoom();
+    }
+    return !(owner.heap().isNearlyFull() && areManyForTheHeap(owner.waiting()));
+  }
+
+  /**
+   * How many may stay in a gate's line: once calls stop completing, what the library would keep.
+   */
+  static int roomInLine(Resource resource, Terms terms, Gate gate) {
+    boolean trimmed =
+        terms.libraryBound() != Integer.MAX_VALUE
+            && gate == firstGate(resource, terms)
+            && resource.policy().queue() == Policy.AUTO
+            && isStalled(resource);
+    // A client's cap counts a connection twice for a moment, as a response ends.
+    int active = gate == resource.gate() ? gate.active() : Math.min(gate.active(), gate.limit());
+    return trimmed ? Math.max(0, terms.libraryBound() - active) : Integer.MAX_VALUE;
+  }
+
+  private static Gate firstGate(Resource resource, Terms terms) {
+    return terms.caps().isEmpty() ? resource.gate() : terms.caps().get(0);
+  }
+
+  private static boolean isStalled(Resource resource) {
+    return resource.stillSince() < resource.now() - STALLED_AFTER;
+  }
+
+  /** Without Sluice such a call would have failed at once, and so freed its body. */
+  private static boolean wouldNotHaveFitted(Budget budget) {
+    return budget.waiting() > Math.max(MANY_WAITERS, budget.limit() - budget.open());
+  }
+
+  private static boolean areManyForTheHeap(int waiters) {
+    return (long) waiters * LEAST_BYTES_PER_WAITER > Runtime.getRuntime().maxMemory() / 16;
+  }
+}

@@ -1,0 +1,459 @@
+package dev.sluice.call;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Faults;
+import dev.sluice.support.Threads;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's claim on a resource, from its arrival to its end.
+ *
+ * <p>An adapter gets it admitted, by {@link #admit} or by {@link #tryAdmit} and {@link
+ * #admitLater}; tells it when the call has a socket and when the application has a handle; and ends
+ * it. Every ending (return, failure, cancel, refusal, recovery) meets in {@link #close}, which any
+ * thread may call in any state, any number of times.
+ *
+ * <p>A fault during admission closes the call and is thrown. After admission faults are only
+ * reported, since adapters call from the application's own callbacks, and every permit goes back.
+ *
+ * <p>A call never points at the application's handle.
+ */
+public final class Call extends PermitSet {
+  private static final int ARRIVING = 0;
+  private static final int OPEN = 1;
+  private static final int LEAKED = 2;
+  private static final int CLOSED = 3;
+  private static final AtomicIntegerFieldUpdater<Call> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(Call.class, "state");
+  private static final AtomicReferenceFieldUpdater<Call, @Nullable Caller> HOLDER =
+      AtomicReferenceFieldUpdater.newUpdater(Call.class, Caller.class, "holder");
+
+  private final Caller caller;
+  private final boolean threadsFirstCall;
+  private volatile int state;
+  private volatile @Nullable Caller holder;
+  private volatile @Nullable HandleWatch handleWatch;
+  private volatile @Nullable Admission admission;
+  private volatile @Nullable Runnable whenClosed;
+  private volatile Activity activity = Activity.UNKNOWN;
+
+  // Written only while arriving, by one thread at a time, and published by the change of state.
+  private @Nullable CallSite site;
+  private long since;
+  private boolean backdated;
+  private int seat;
+  private @Nullable Switch hooks;
+  private int task = Threads.UNKNOWN_TASK;
+
+  Call(Resource resource, Caller caller) {
+    super(resource);
+    this.caller = caller;
+    threadsFirstCall = caller.beginCall();
+    since = resource.roughlyNow();
+  }
+
+  /**
+   * Parks the calling thread until the call may go ahead. The thread then counts as its holder.
+   * Where this throws, the call is closed.
+   *
+   * @return the nanoseconds waited
+   */
+  public long admit(Terms terms) throws Rejection, InterruptedException {
+    try {
+      long waited = 0;
+      if (!tryAdmit(terms, false)) {
+        long arrived = arriveExactly();
+        Admission.await(this, terms);
+        waited = since - arrived;
+      }
+      if (waited > 0 || resource.wantsCallSite(since)) {
+        recordSite();
+      }
+      heldBy(caller);
+      return waited;
+    } catch (RuntimeException | Error fault) {
+      close();
+      throw fault;
+    }
+  }
+
+  /** Counts a call that already has its socket and cannot wait, whatever the limit. */
+  public void admitUnderWay() {
+    overdraw();
+    site = resource.wantsCallSite(since) ? new CallSite() : null;
+    open(since);
+    heldBy(caller);
+  }
+
+  /** Before admission: exempts the call from the resource's limit, and from nothing else. */
+  public void overdraw() {
+    takeBeyondLimit();
+  }
+
+  /** Before admission: the call is going back in line, and its wait counts from that time. */
+  public void arrivedAt(long time) {
+    since = time;
+    backdated = true;
+  }
+
+  /** The application made the call there, whichever thread takes it further. */
+  public void madeAt(CallSite origin) {
+    site = origin;
+  }
+
+  /** Admits the call if that takes no waiting. If not, follow with {@link #admitLater}. */
+  public boolean tryAdmit(Terms terms) {
+    try {
+      return tryAdmit(terms, true);
+    } catch (RuntimeException | Error fault) {
+      close();
+      releasePermits(); // Any that it took after another thread had closed it.
+      throw fault;
+    }
+  }
+
+  /**
+   * Queues the call without holding a thread. Unless the call is closed first, the callback hears
+   * once, and unless memory has run out, on one of the agent's threads.
+   */
+  public void admitLater(Terms terms, Admission.Callback callback) {
+    arriveExactly();
+    Admission.queue(this, terms, callback);
+  }
+
+  /** The call has its socket. Until it says so, it counts against the descriptor budget twice. */
+  public void connected() {
+    if (state == OPEN) {
+      useDescriptor();
+    }
+  }
+
+  /** For caps on the calls that wait inside a client: this one no longer does. */
+  public void leaveCaps() {
+    if (isOpen()) {
+      releaseCaps();
+    }
+  }
+
+  /** Response headers or part of a body arrived, so the resource is not out. */
+  public void progressed() {
+    noteSuccess();
+    resource.noteMovement();
+  }
+
+  /** The thread that made the call now has the means to end it. */
+  public void handOver() {
+    if (holder == null) {
+      heldBy(caller);
+    }
+  }
+
+  /** The current thread is using the call's handle, whoever opened it. */
+  public void adopt() {
+    Caller known = holder;
+    if (known == null || !known.isCurrent()) {
+      heldBy(Caller.current());
+    }
+  }
+
+  /** A pool's thread is done with the task in which it held the call, and goes on to others. */
+  public void disown() {
+    Caller known = holder;
+    if (known != null && known.isCurrent()) {
+      heldBy(known.endedTask());
+    }
+  }
+
+  /**
+   * Treats the collection of {@code handle}, while this call is open, as proof of a leak. So
+   * everything that can use or close the resource must keep the handle alive, also for the length
+   * of a call on it, or be reported by {@link #tether} or {@link #escape}.
+   */
+  public void watch(Object handle, Recovery recovery) {
+    watch(handle, recovery, handle.getClass().getPackageName());
+  }
+
+  /** As above, for a handle whose methods run in another package than its class's. */
+  public void watch(Object handle, Recovery recovery, String libraryPackage) {
+    handleWatch = HandleWatch.of(handle, this, recovery, libraryPackage);
+    if (state == CLOSED) {
+      handleWatch = null;
+    }
+  }
+
+  /** The application got an object that uses the resource without keeping the handle alive. */
+  public void tether(Object part) {
+    HandleWatch watching = handleWatch;
+    if (watching != null) {
+      watching.tether(part);
+    }
+  }
+
+  /** The application can reach the resource in a way that cannot be watched: no proof from now. */
+  public void escape() {
+    handleWatch = null;
+  }
+
+  /** Says where to see what is being done with the call's connection. */
+  public void followWith(Activity source) {
+    activity = source;
+  }
+
+  public Activity activity() {
+    return activity;
+  }
+
+  /**
+   * Whether this call, made on the current thread, may wait past its library's timeout. If not, the
+   * library gets only what is left of that timeout. Can walk the stack, so ask only after a wait.
+   */
+  public boolean mayOutwait() {
+    return mayOutwait(new CallPath());
+  }
+
+  boolean mayOutwait(CallPath stack) {
+    return resource.policy().maxWaitNanos() != Policy.AUTO
+        || ThreadRole.isTaskThread(threadsFirstCall, stack);
+  }
+
+  /** Records where, and in which of its thread's tasks, the call is being made. */
+  void recordSite() {
+    site = new CallSite();
+    task = Threads.taskOf(Thread.currentThread());
+  }
+
+  /** Which of its pool's tasks the calling thread was running; see {@link Threads#taskOf}. */
+  public int task() {
+    return task;
+  }
+
+  /** Whether its library has been switched off since the call began, so its end may go unseen. */
+  public boolean isInDoubt() {
+    return hooks != null && hooks.isOff();
+  }
+
+  /** Before admission: names the hooks that follow the call. */
+  public Call under(Switch followers) {
+    hooks = followers;
+    return this;
+  }
+
+  /** The application gave its connection back. */
+  public void giveBack() {
+    noteReturn();
+    succeed();
+  }
+
+  /** The application gave its connection back, but the pool will free the slot later. */
+  public void letGo() {
+    noteReturn();
+    swapHolder(null);
+  }
+
+  private void noteReturn() {
+    if (!caller.isCurrent()) {
+      resource.noteHandOff();
+    }
+  }
+
+  /** The call ended well. */
+  public void succeed() {
+    if (isOpen()) {
+      progressed();
+    }
+    close();
+  }
+
+  /** The call failed, which may be a sign of an outage. */
+  public void fail() {
+    if (isOpen()) {
+      noteFailure();
+    }
+    close();
+  }
+
+  /** Leaves the line, or gives every permit back. Returns false if that had been done. */
+  public boolean close() {
+    int before = STATE.getAndSet(this, CLOSED);
+    if (before == CLOSED) {
+      return false;
+    }
+    if (before == ARRIVING) {
+      abandon();
+    } else {
+      leave();
+    }
+    releasePermits();
+    resource.unpin();
+    Runnable listener = whenClosed;
+    if (listener != null) {
+      Faults.contain(listener);
+    }
+    return true;
+  }
+
+  /** Closes the call if its call has not been admitted. If true, the call never will be. */
+  public boolean withdraw() {
+    Admission queued = admission;
+    return queued != null && queued.withdraw();
+  }
+
+  public Resource resource() {
+    return resource;
+  }
+
+  /** The thread that made the call. */
+  public Caller caller() {
+    return caller;
+  }
+
+  /** The thread last known to have the call in its hands; none while a client runs it alone. */
+  public @Nullable Caller holder() {
+    return holder;
+  }
+
+  /** When the call was admitted; before that, when it arrived. */
+  public long since() {
+    return since;
+  }
+
+  public @Nullable CallSite site() {
+    return site;
+  }
+
+  /** What watches the handle; none where a leak cannot be proven, or once it has been. */
+  public @Nullable HandleWatch handleWatch() {
+    return handleWatch;
+  }
+
+  /** Whether the call has been admitted and has not ended. A leaked call is still open. */
+  public boolean isOpen() {
+    int seen = state;
+    return seen == OPEN || seen == LEAKED;
+  }
+
+  public boolean isClosed() {
+    return state == CLOSED;
+  }
+
+  public boolean isLeaked() {
+    return state == LEAKED;
+  }
+
+  /** Accepts a proof. Returns false if the call has ended or escaped since it was set up. */
+  public boolean markLeaked(HandleWatch evidence) {
+    if (handleWatch != evidence || isInDoubt() || !STATE.compareAndSet(this, OPEN, LEAKED)) {
+      return false;
+    }
+    handleWatch = null;
+    swapHolder(null);
+    return true;
+  }
+
+  /** A leak can stay on the books for good, and must not keep its application's classes there. */
+  public void detachSite() {
+    CallSite known = site;
+    if (known != null) {
+      site = known.detached();
+    }
+  }
+
+  /** Sets the one listener for the call's end. Returns false if there is one, or it has ended. */
+  public boolean whenClosed(Runnable listener) {
+    if (whenClosed != null) {
+      return false;
+    }
+    whenClosed = listener;
+    return state != CLOSED;
+  }
+
+  void queuedAs(@Nullable Admission queued) {
+    admission = queued;
+  }
+
+  /** Returns false, having given everything back, if the call was closed first. */
+  boolean open(long now) {
+    long waited = now - since;
+    since = now;
+    seat = resource.activeCalls().add(this);
+    try {
+      resource.started(waited);
+    } catch (RuntimeException | Error fault) {
+      resource.activeCalls().remove(seat);
+      throw fault;
+    }
+    if (STATE.compareAndSet(this, ARRIVING, OPEN)) {
+      return true;
+    }
+    leave();
+    releasePermits();
+    return false;
+  }
+
+  private boolean tryAdmit(Terms terms, boolean recordSite) {
+    // A parked thread can record its site after the wait, which keeps a long line small.
+    if (recordSite && resource.wantsCallSite(since)) {
+      recordSite();
+    }
+    // In a flood or a long line, it is enough that the watch keeps the limit up to date.
+    boolean flood = resource.isPastSampling();
+    if (!flood && !resource.gate().takesTurns()) {
+      resource.retarget();
+    }
+    if (advance(terms, caller.holds()) == null) {
+      return open(since);
+    }
+    if (flood && !resource.gate().takesTurns()) {
+      resource.retarget(); // No call is to start a line, or be refused, by an old limit.
+    }
+    return false;
+  }
+
+  /** A call that is to wait must not go by a rough time. */
+  private long arriveExactly() {
+    if (!backdated) {
+      since = resource.now();
+    }
+    return since;
+  }
+
+  private void abandon() {
+    Admission queued = admission;
+    try {
+      if (queued != null) {
+        queued.abandon();
+      }
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+    }
+  }
+
+  private void leave() {
+    try {
+      resource.activeCalls().remove(seat);
+      handleWatch = null;
+      swapHolder(null);
+      resource.ended(since);
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+    }
+  }
+
+  private void heldBy(Caller thread) {
+    thread.addHolds(1);
+    swapHolder(thread);
+    if (state != OPEN) {
+      swapHolder(null);
+    }
+  }
+
+  private void swapHolder(@Nullable Caller thread) {
+    Caller before = HOLDER.getAndSet(this, thread);
+    if (before != null) {
+      before.addHolds(-1);
+    }
+  }
+}

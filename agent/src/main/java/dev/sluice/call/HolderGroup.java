@@ -1,0 +1,40 @@
+package dev.sluice.call;
+
+import dev.sluice.alert.CallSite;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Text;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The open calls that were taken at one call site. */
+public record HolderGroup(String site, int count, long oldestNanos) {
+  public static final int MOST_IN_AN_ALERT = 5;
+
+  /** Largest group first. */
+  public static List<HolderGroup> of(List<Call> calls, long now) {
+    Map<String, HolderGroup> groups = new HashMap<>();
+    for (Call call : calls) {
+      String site = CallSite.describe(call.site());
+      groups.merge(
+          site, new HolderGroup(site, 1, Math.max(0, now - call.since())), HolderGroup::plus);
+    }
+    return groups.values().stream()
+        .sorted(
+            Comparator.comparingInt(HolderGroup::count).reversed().thenComparing(HolderGroup::site))
+        .toList();
+  }
+
+  public String describe() {
+    return Text.count(count, "permit")
+        + " held for up to "
+        + Clock.describe(oldestNanos)
+        + ", taken at "
+        + site;
+  }
+
+  private HolderGroup plus(HolderGroup other) {
+    return new HolderGroup(site, count + other.count, Math.max(oldestNanos, other.oldestNanos));
+  }
+}

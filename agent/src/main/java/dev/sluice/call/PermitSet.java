@@ -1,0 +1,148 @@
+package dev.sluice.call;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.descriptors.Claim;
+import dev.sluice.descriptors.SocketLine;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Permit;
+import dev.sluice.gate.Waiter;
+import dev.sluice.settings.Kind;
+import dev.sluice.support.Faults;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The permits of one call, in the order taken: its client's caps, its resource's, and a descriptor.
+ * {@link Call} extends it and does not hold one, to save an object on every borrow.
+ *
+ * <p>They are taken by one thread at a time, and published by the call's change of state. No lock
+ * guards their release, since releasing a permit twice is harmless.
+ */
+abstract class PermitSet {
+  private static final Permit[] NO_CAPS = {};
+
+  final Resource resource;
+  private Permit[] caps = NO_CAPS;
+  private @Nullable Permit permit;
+  private @Nullable SocketLine line;
+  private @Nullable Claim descriptor;
+
+  PermitSet(Resource resource) {
+    this.resource = resource;
+  }
+
+  /** Takes what is free, in order. Returns the gate to wait at, or null once it has everything. */
+  final @Nullable Gate advance(Terms terms, int depth) {
+    while (caps.length < terms.caps().size()) {
+      Gate cap = terms.caps().get(caps.length);
+      Permit taken = resource.take(cap, depth);
+      if (taken == null) {
+        return cap;
+      }
+      keep(terms, taken);
+    }
+    if (permit == null && (permit = resource.take(resource.gate(), depth)) == null) {
+      return resource.gate();
+    }
+    if (!resource.isPool()
+        && descriptor == null
+        && (descriptor = resource.claim(terms.sockets())) == null) {
+      line = resource.account().lineFor(terms.sockets());
+      return line.gate();
+    }
+    return null;
+  }
+
+  /** The call has joined the line of the gate that {@link #advance} last named. */
+  final void joined(Gate gate, Waiter place, Terms terms) {
+    if (line != null && line.gate() == gate) {
+      line.joined();
+    }
+  }
+
+  /** Keeps the permit of the gate that {@link #advance} last named. */
+  final void keep(Terms terms, Permit granted) {
+    if (caps.length < terms.caps().size()) {
+      Permit[] more = Arrays.copyOf(caps, caps.length + 1);
+      more[caps.length] = granted;
+      caps = more;
+    } else if (permit == null) {
+      permit = granted;
+    } else {
+      descriptor = requireNonNull(line).claim(resource.account(), granted);
+      line = null;
+    }
+  }
+
+  final void takeOverBarePermit() {
+    permit = resource.gate().wrapBare();
+  }
+
+  final void takeBeyondLimit() {
+    permit = resource.gate().overdraw();
+  }
+
+  /** Tells the waiting rule of every gate passed that calls get through. */
+  final void noteSuccess() {
+    resource.gate().noteSuccess();
+    if (descriptor != null) {
+      descriptor.progressed();
+    }
+    for (Permit cap : caps) {
+      cap.gate().noteSuccess();
+    }
+  }
+
+  final void noteFailure() {
+    resource.gate().noteFailure();
+    if (descriptor != null) {
+      descriptor.failed();
+    }
+    for (Permit cap : caps) {
+      cap.gate().noteFailure();
+    }
+  }
+
+  /** Trades the promised descriptor for one that is open. */
+  final void useDescriptor() {
+    try {
+      if (descriptor != null) {
+        descriptor.connected();
+        if (resource.kind() == Kind.JDBC) {
+          descriptor.progressed(); // A database has answered once it has let the session in.
+        }
+      }
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+    }
+  }
+
+  final void releasePermits() {
+    try {
+      if (descriptor != null) {
+        descriptor.end();
+      }
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault);
+    }
+    release(permit);
+    releaseCaps();
+  }
+
+  final void releaseCaps() {
+    for (Permit cap : caps) {
+      release(cap);
+    }
+  }
+
+  private static void release(@Nullable Permit held) {
+    try {
+      if (held != null) {
+        held.release();
+      }
+    } catch (RuntimeException | Error fault) {
+      Faults.report(fault); // The permit is back, and the pacer passes it on.
+    }
+  }
+}

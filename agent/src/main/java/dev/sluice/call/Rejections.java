@@ -1,0 +1,154 @@
+package dev.sluice.call;
+
+import dev.sluice.alert.Alert;
+import dev.sluice.alert.CallSite;
+import dev.sluice.gate.Gate;
+import dev.sluice.gate.Refusal;
+import dev.sluice.settings.Kind;
+import dev.sluice.settings.Policy;
+import dev.sluice.support.Clock;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Words, counts and reports one resource's refusals. */
+final class Rejections {
+  /** Thousands can be refused at once, and finding the oldest holder scans them all. */
+  private static final long OLDEST_HOLDER_LIFE = 100 * Clock.MILLISECOND;
+
+  private record OldestHolder(long foundAt, String text) {}
+
+  private final Resource resource;
+  private volatile @Nullable OldestHolder oldest;
+
+  Rejections(Resource resource) {
+    this.resource = resource;
+  }
+
+  /** A gate that is not {@code own} is the descriptor budget's. */
+  Rejection reject(Refusal refusal, Gate gate, boolean own, long waited, boolean callersDeadline) {
+    resource.usage().rejected(refusal);
+    resource.noteRefusal(resource.now());
+    String text =
+        "refused a call after "
+            + Clock.describe(waited)
+            + ": "
+            + (callersDeadline ? "the call's own timeout passed" : explain(refusal))
+            + " ("
+            + (own
+                ? "limit " + gate.limit()
+                : "descriptors are short, limit " + resource.owner().budget().mark())
+            + ", queue length "
+            + gate.waiting()
+            + ", "
+            + oldestHolder()
+            + ")."
+            + advise(refusal, gate, own, callersDeadline);
+    if (refusal != Refusal.CLOSED && refusal != Refusal.DEADLOCK) {
+      resource
+          .owner()
+          .alerts()
+          .raise(
+              Alert.Kind.SATURATED,
+              "refused calls",
+              resource.name(),
+              null,
+              () -> withHolders(text));
+    }
+    return new Rejection(refusal, "Sluice: " + resource.name() + " " + text);
+  }
+
+  /** An alert's message, followed by who holds the permits. */
+  List<String> withHolders(String text) {
+    List<String> lines = new ArrayList<>(List.of(text));
+    HolderGroup.of(resource.holders(), resource.now()).stream()
+        .limit(HolderGroup.MOST_IN_AN_ALERT)
+        .forEach(group -> lines.add(group.describe()));
+    return lines;
+  }
+
+  /** What the user would have to raise to let more calls through the gate. */
+  String capacity(Gate gate, boolean own) {
+    if (!own) {
+      return "the process's descriptor limit or sluice.descriptors.limit";
+    }
+    if (gate != resource.gate() && resource.kind() == Kind.JDBC) {
+      return "the server's limit on connections";
+    }
+    if (gate != resource.gate() && gate.limit() != resource.gate().limit()) {
+      return "the client's own limit";
+    }
+    return resource.isAtPoolSize() ? "the pool's size" : resource.policy().key(bindingLimit());
+  }
+
+  private String explain(Refusal refusal) {
+    Policy policy = resource.policy();
+    return switch (refusal) {
+      case QUEUE_FULL ->
+          policy.queue() != Policy.AUTO
+              ? "the queue is full"
+              : resource.owner().heap().hasRoom()
+                  ? "the client's own queue is full"
+                  : "the heap has no room for more waiting calls";
+      case TIMEOUT ->
+          policy.maxWaitNanos() == Policy.AUTO
+              ? "its library's timeout passed"
+              : "it waited as long as it may";
+      case OUTAGE -> "nothing has succeeded for as long as it could wait";
+      case OVERLOAD -> "calls keep arriving faster than they are served";
+      case BACKLOG -> "the backlog keeps growing";
+      case DEADLOCK -> "every holder is waiting for another permit, so one call must give way";
+      case CLOSED -> "it has been closed";
+    };
+  }
+
+  /** A longer wait or line is advised only where the user's own setting was what cut it short. */
+  private String advise(Refusal refusal, Gate gate, boolean own, boolean callersDeadline) {
+    Policy policy = resource.policy();
+    String capacity = capacity(gate, own);
+    String ordinary = " Look at the holders, or raise " + capacity + ".";
+    return switch (refusal) {
+      case CLOSED -> "";
+      case DEADLOCK -> " Set " + policy.key("reserve") + ", or raise " + capacity + ".";
+      case QUEUE_FULL ->
+          policy.queue() == Policy.AUTO
+              ? ordinary
+              : " Raise " + policy.key("queue") + " or " + capacity + ".";
+      case TIMEOUT ->
+          callersDeadline || policy.maxWaitNanos() == Policy.AUTO
+              ? ordinary
+              : " Raise " + policy.key("max-wait") + " or " + capacity + ".";
+      case OUTAGE -> ordinary;
+      case OVERLOAD, BACKLOG -> " Make fewer calls, or raise " + capacity + ".";
+    };
+  }
+
+  private String bindingLimit() {
+    boolean shared = resource.policy().fleetLimit() != Policy.UNLIMITED;
+    return shared && resource.gate().limit() < resource.limitAlone() ? "fleet-limit" : "limit";
+  }
+
+  private String oldestHolder() {
+    long now = resource.now();
+    OldestHolder known = oldest;
+    if (known == null || now - known.foundAt > OLDEST_HOLDER_LIFE) {
+      String text =
+          resource.holders().stream()
+              .min(Comparator.comparingLong(Call::since))
+              .map(
+                  call ->
+                      "oldest holder for "
+                          + Clock.describe(Math.max(0, now - call.since()))
+                          + " at "
+                          + CallSite.describe(call.site()))
+              .orElse(
+                  resource.isPool() && resource.gate().active() > 0
+                      ? "every holder still waits inside the pool"
+                      : "no holder");
+      known = new OldestHolder(now, text);
+      oldest = known;
+    }
+    return known.text;
+  }
+}

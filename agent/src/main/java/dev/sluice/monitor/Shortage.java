@@ -1,0 +1,232 @@
+package dev.sluice.monitor;
+
+import dev.sluice.alert.Alert;
+import dev.sluice.call.Call;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
+import dev.sluice.descriptors.Account;
+import dev.sluice.descriptors.Budget;
+import dev.sluice.support.Clock;
+import dev.sluice.support.Faults;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Relieves a shortage of descriptors and reports it: closes idle sockets, asks for a collection
+ * where something that was dropped may hold them, and notices a limit that has been raised.
+ */
+final class Shortage {
+  private static final long NEVER = -1;
+  private static final long BETWEEN_EVICTIONS = Clock.SECOND;
+  private static final long BETWEEN_REPORTS = 10 * Clock.SECOND;
+  private static final long BETWEEN_HOLDER_LOOKS = 250 * Clock.MILLISECOND;
+  private static final long BETWEEN_AGINGS = 500 * Clock.MILLISECOND;
+  private static final long BETWEEN_LIMITS = 5 * Clock.SECOND;
+  private static final long BETWEEN_LIMITS_WHEN_SHORT = 100 * Clock.MILLISECOND;
+
+  /** A standstill gets evictions of its own, and they spare fewer sockets. */
+  private static final long STANDSTILL = 100 * Clock.MILLISECOND;
+
+  /** Time for an eviction and a collection to show in the count. */
+  private static final long BEFORE_REPORTING_FULL = 500 * Clock.MILLISECOND;
+
+  private static final long BEFORE_REPORTING_STUCK = 2 * Clock.SECOND;
+  private static final int FEW_COLLECTABLE = 8;
+
+  private final Resources resources;
+  private final GcRequests gcRequests;
+  private final Suspects suspects;
+  private final Executor executor;
+  private final Backoff backoff = new Backoff();
+  private final Map<String, Long> reportsDue = new HashMap<>();
+
+  private volatile boolean evicting;
+  private long evictedAt = -BETWEEN_EVICTIONS;
+  private long holdersDue;
+  private long agingDue;
+  private long limitReadAt;
+
+  /** The fewest uncovered descriptors seen since the last eviction. */
+  private int lowest;
+
+  private int uncoveredAtCollection;
+  private int closedAtCollection;
+  private boolean creationsWaited;
+  private long stuckSince = NEVER;
+  private long filledSince = NEVER;
+  private int waitingBefore;
+
+  Shortage(Resources resources, GcRequests gcRequests, Suspects suspects, Executor executor) {
+    this.resources = resources;
+    this.gcRequests = gcRequests;
+    this.suspects = suspects;
+    this.executor = executor;
+  }
+
+  void inspect(Budget budget, Collection<Stall> stalls, long now) {
+    ageAccounts(now);
+    boolean callsWait = budget.waiting() > 0;
+    boolean creationsWait = resources.creations().waiting() > 0;
+    boolean wanted = callsWait || creationsWait;
+    if (now - limitReadAt >= (wanted ? BETWEEN_LIMITS_WHEN_SHORT : BETWEEN_LIMITS)) {
+      limitReadAt = now;
+      budget.rereadLimit();
+    }
+    if (creationsWait && !creationsWaited) {
+      backoff.foundSomething(); // What earlier collections found says nothing of these clients.
+    }
+    creationsWaited = creationsWait;
+    if (creationsWait && backoff.isDue(now) && gcRequests.isResting()) {
+      resources.creations().expectRelief();
+    }
+    if (!wanted && !budget.isInLastPart()) {
+      stuckSince = NEVER;
+      filledSince = NEVER;
+      return;
+    }
+    budget.refresh();
+    followStandstill(budget, now);
+    report(budget, stalls, creationsWait, now);
+    if (resources.isEnforcing() && (wanted || budget.open() >= budget.mark())) {
+      relieve(budget, wanted, creationsWait, now);
+    }
+    if (callsWait && now >= holdersDue) {
+      holdersDue = now + BETWEEN_HOLDER_LOOKS;
+      suspects.inspectAll(holders(), now);
+    }
+  }
+
+  /** Every call that holds a descriptor. */
+  List<Call> holders() {
+    return withSockets()
+        .filter(resource -> resource.gate().active() > 0)
+        .flatMap(resource -> resource.holders().stream())
+        .toList();
+  }
+
+  private Stream<Resource> withSockets() {
+    return resources.all().stream().filter(resource -> !resource.isPool());
+  }
+
+  private void ageAccounts(long now) {
+    if (now >= agingDue) {
+      agingDue = now + BETWEEN_AGINGS;
+      withSockets().forEach(resource -> resource.account().age(now));
+    }
+  }
+
+  private void followStandstill(Budget budget, long now) {
+    int waiting = budget.waiting();
+    boolean stuck = waiting > 0 && waiting >= waitingBefore;
+    waitingBefore = waiting;
+    stuckSince = !stuck ? NEVER : stuckSince == NEVER ? now : stuckSince;
+  }
+
+  /**
+   * Relief may hide a shortage, but somebody should mend its cause. A burst that drains is none.
+   */
+  private void report(Budget budget, Collection<Stall> stalls, boolean creationsWait, long now) {
+    boolean filled = budget.waiting() == 0 && budget.uncovered() >= budget.mark();
+    filledSince = !filled ? NEVER : filledSince == NEVER ? now : filledSince;
+    if (creationsWait) {
+      alert("waits to create a client", ", and new clients now wait for room", budget, stalls, now);
+    }
+    if (budget.pollPassedMark()) {
+      alert("shortages", ", but as waiting cannot help they now go past it", budget, stalls, now);
+    }
+    if (stuckSince != NEVER && now - stuckSince >= BEFORE_REPORTING_STUCK) {
+      alert("standstills", ", where they now stand still", budget, stalls, now);
+    }
+    if (filled && now - filledSince >= BEFORE_REPORTING_FULL) {
+      alert("shortages outside calls", "", budget, stalls, now);
+    }
+  }
+
+  private void relieve(Budget budget, boolean wanted, boolean creationsWait, long now) {
+    int uncovered = budget.uncovered();
+    int noticeable = Math.max(4, budget.mark() / 32);
+    lowest = Math.min(lowest, uncovered);
+    // New clients can take the place of collected ones between two looks at the count.
+    boolean clientsEnded =
+        creationsWait
+            && uncoveredAtCollection > 0
+            && resources.owners().closed() - closedAtCollection > noticeable;
+    if (clientsEnded || uncovered < uncoveredAtCollection - noticeable) {
+      uncoveredAtCollection = 0;
+      backoff.foundSomething();
+    }
+    if (evicting) {
+      return;
+    }
+    // Idle sockets can be closed and pile up again between two looks, leaving no trace in lowest.
+    boolean newStandstill =
+        stuckSince != NEVER
+            && now - stuckSince >= STANDSTILL
+            && evictedAt < stuckSince + STANDSTILL;
+    if (newStandstill || uncovered > lowest + noticeable || now - evictedAt >= BETWEEN_EVICTIONS) {
+      lowest = uncovered;
+      evictedAt = now;
+      evict(budget.idleAllowance(STANDSTILL), now);
+    } else if ((creationsWait || (wanted && uncovered > budget.mark() / 2))
+        && backoff.isDue(now)
+        && gcRequests.isAvailable()
+        && resources.owners().mayBeCollectable() >= Math.max(FEW_COLLECTABLE, noticeable)) {
+      // Dropped clients and unread responses give their sockets back only when collected.
+      uncoveredAtCollection = uncovered;
+      closedAtCollection = resources.owners().closed();
+      gcRequests.request(backoff);
+    }
+  }
+
+  /** On another thread, since closing a TLS socket can block. */
+  private void evict(int allowance, long now) {
+    evicting = true;
+    try {
+      executor.execute(
+          () -> {
+            try {
+              resources.evictors().closeIdle(beyondWhatIsWorthKeeping(allowance, now));
+            } finally {
+              evicting = false;
+            }
+          });
+    } catch (RuntimeException | Error notTaken) {
+      evicting = false;
+      Faults.report(notTaken);
+    }
+  }
+
+  /** Spares each origin's first so many idle sockets, whichever clients have them. */
+  private Predicate<String> beyondWhatIsWorthKeeping(int allowance, long now) {
+    Map<String, Account> accounts = new HashMap<>();
+    withSockets().forEach(resource -> accounts.put(resource.name(), resource.account()));
+    Map<String, Integer> seen = new HashMap<>();
+    return origin -> {
+      Account account = accounts.get(origin);
+      return account == null
+          || seen.merge(origin, 1, Integer::sum) > account.socketsWorthKeeping(allowance, now);
+    };
+  }
+
+  private void alert(
+      String topic, String consequence, Budget budget, Collection<Stall> stalls, long now) {
+    if (now < reportsDue.getOrDefault(topic, now)) {
+      return;
+    }
+    reportsDue.put(topic, now + BETWEEN_REPORTS);
+    List<Resource> wanted = stalls.stream().map(stall -> stall.resource).toList();
+    resources
+        .alerts()
+        .raise(
+            Alert.Kind.SATURATED,
+            topic,
+            "descriptors",
+            null,
+            () -> ShortageText.of(resources, budget, wanted, consequence, now));
+  }
+}

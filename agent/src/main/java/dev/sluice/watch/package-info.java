@@ -1,5 +1,0 @@
-/** Leaks, long holds, deadlocks and descriptor shortages, looked for on the agent's own thread. */
-@NullMarked
-package dev.sluice.watch;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,138 @@
+package dev.sluice.monitor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.alert.Alert;
+import dev.sluice.alert.Alerts;
+import dev.sluice.call.Admission;
+import dev.sluice.call.Call;
+import dev.sluice.call.Rejection;
+import dev.sluice.call.Resources;
+import dev.sluice.call.Terms;
+import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.settings.Kind;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.TestClock;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+
+class ShortageTest implements Admission.Callback {
+  private final TestClock clock = new TestClock();
+  private final TestDescriptors descriptors = new TestDescriptors();
+  private final List<Alert> alerts = new ArrayList<>();
+  private final Resources resources =
+      new Resources(Settings.of(""), clock, new Alerts(clock, alerts::add), () -> descriptors);
+  private final TestGarbage garbage = new TestGarbage();
+  private final Watch watch = new Watch(resources, Runnable::run, garbage);
+  private int evictions;
+
+  @Test
+  void idleSocketsThatPileUpAgainUnseenAreClosedBeforeAnyCallIsLetThrough() {
+    int few = descriptors.open;
+    resources
+        .evictors()
+        .add(
+            mayClose -> {
+              evictions++;
+              descriptors.open = few;
+            });
+    for (int shortage = 1; shortage <= 2; shortage++) {
+      Call waiter = waitForADescriptor();
+      for (int look = 0; look < 60 && evictions < shortage; look++) {
+        look();
+      }
+      assertThat(evictions).isEqualTo(shortage);
+      assertThat(alerts).as("no giving up").isEmpty();
+      waiter.close();
+      clock.advanceMillis(100);
+      resources.budget().refresh();
+      look();
+    }
+  }
+
+  @Test
+  void theSocketsOfAnOriginInSteadyUseAreClosedLast() {
+    Set<String> closed = new HashSet<>();
+    List<String> origins = List.of("http://once:80", "http://steady:80");
+    resources.evictors().add(mayClose -> origins.stream().filter(mayClose).forEach(closed::add));
+    for (String origin : List.of("http://once:80", "http://steady:80", "http://steady:80")) {
+      Call call = resources.call(Kind.HTTP, origin);
+      assertThat(call.tryAdmit(Terms.DEFAULT)).isTrue();
+      call.succeed();
+    }
+    look(100);
+
+    Call waiter = waitForADescriptor();
+    look(2);
+    assertThat(closed).containsExactly("http://once:80");
+    look(10);
+    assertThat(closed).containsExactlyInAnyOrderElementsOf(origins);
+    waiter.close();
+  }
+
+  @Test
+  void aCollectionNeedsSomethingThatCouldBeCollected() {
+    Call holder = resources.call(Kind.HTTP, "http://shop:80");
+    assertThat(holder.tryAdmit(Terms.DEFAULT)).isTrue();
+    Call waiter = waitForADescriptor();
+    look(10);
+    assertThat(garbage.collections).isZero();
+
+    resources.owners().countUnreadWith(() -> 100);
+    look(3);
+    assertThat(garbage.collections).isOne();
+    waiter.close();
+  }
+
+  @Test
+  void anEvictionThatGetsNoThreadIsTriedAgain() {
+    AtomicBoolean exhausted = new AtomicBoolean(true);
+    Executor once =
+        task -> {
+          if (exhausted.getAndSet(false)) {
+            throw new OutOfMemoryError("unable to create native thread");
+          }
+          task.run();
+        };
+    Watch starved = new Watch(resources, once, garbage);
+    resources.evictors().add(mayClose -> evictions++);
+    Call waiter = waitForADescriptor();
+    for (int look = 0; look < 12; look++) {
+      clock.advanceMillis(15);
+      starved.inspect();
+    }
+    assertThat(evictions).isPositive();
+    waiter.close();
+  }
+
+  @Override
+  public void admitted(long waitedNanos) {}
+
+  @Override
+  public void rejected(Rejection rejection) {}
+
+  private Call waitForADescriptor() {
+    descriptors.open = resources.budget().mark();
+    clock.advanceMillis(15);
+    Call call = resources.call(Kind.HTTP, "http://shop:80");
+    assertThat(call.tryAdmit(Terms.DEFAULT)).isFalse();
+    call.admitLater(Terms.DEFAULT, this);
+    return call;
+  }
+
+  private void look(int times) {
+    for (int i = 0; i < times; i++) {
+      look();
+    }
+  }
+
+  private void look() {
+    clock.advanceMillis(15);
+    watch.inspect();
+  }
+}
