@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * would allocate and hash for every call. It is a chain of arrays, each four times the last.
  */
 final class ActiveCalls {
-  /** For a call that is listed elsewhere. */
-  static final int NO_SEAT = -1;
 
   private static final int FIRST_SIZE = 8;
   private static final int PROBES = 4;
@@ -41,9 +39,7 @@ final class ActiveCalls {
   }
 
   void remove(int seat) {
-    if (seat == NO_SEAT) {
-      return;
-    }
+    
     if (seat < seats.length()) {
       seats.setRelease(seat, null);
     } else {

@@ -9,23 +9,23 @@ import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call's claim on a resource, from its arrival to its end.
+ * One outbound call, from its arrival at a resource to its end.
  *
- * <p>An adapter gets it admitted, by {@link #admit} or by {@link #tryAdmit} and {@link
+ * <p>A guard gets it admitted, by {@link #admit} or by {@link #tryAdmit} and {@link
  * #admitLater}; tells it when the call has a socket and when the application has a handle; and ends
  * it. Every ending (return, failure, cancel, refusal, recovery) meets in {@link #close}, which any
  * thread may call in any state, any number of times.
  *
  * <p>A fault during admission closes the call and is thrown. After admission faults are only
- * reported, since adapters call from the application's own callbacks, and every permit goes back.
+ * reported, since guards call from the application's own callbacks, and every permit goes back.
  *
  * <p>A call never points at the application's handle.
  */
 public final class Call extends PermitSet {
-  private static final int ARRIVING = 0;
-  private static final int OPEN = 1;
+  private static final int WAITING = 0;
+  private static final int ACTIVE = 1;
   private static final int LEAKED = 2;
-  private static final int CLOSED = 3;
+  private static final int ENDED = 3;
   private static final AtomicIntegerFieldUpdater<Call> STATE =
       AtomicIntegerFieldUpdater.newUpdater(Call.class, "state");
   private static final AtomicReferenceFieldUpdater<Call, @Nullable Caller> HOLDER =
@@ -126,7 +126,7 @@ public final class Call extends PermitSet {
 
   /** The call has its socket. Until it says so, it counts against the descriptor budget twice. */
   public void connected() {
-    if (state == OPEN) {
+    if (state == ACTIVE) {
       useDescriptor();
     }
   }
@@ -178,8 +178,8 @@ public final class Call extends PermitSet {
 
   /** As above, for a handle whose methods run in another package than its class's. */
   public void watch(Object handle, Recovery recovery, String libraryPackage) {
-    handleWatch = HandleWatch.of(handle, this, recovery, libraryPackage);
-    if (state == CLOSED) {
+    handleWatch = new HandleWatch(handle, this, recovery, libraryPackage);
+    if (state == ENDED) {
       handleWatch = null;
     }
   }
@@ -277,11 +277,11 @@ public final class Call extends PermitSet {
 
   /** Leaves the line, or gives every permit back. Returns false if that had been done. */
   public boolean close() {
-    int before = STATE.getAndSet(this, CLOSED);
-    if (before == CLOSED) {
+    int before = STATE.getAndSet(this, ENDED);
+    if (before == ENDED) {
       return false;
     }
-    if (before == ARRIVING) {
+    if (before == WAITING) {
       abandon();
     } else {
       leave();
@@ -295,7 +295,7 @@ public final class Call extends PermitSet {
     return true;
   }
 
-  /** Closes the call if its call has not been admitted. If true, the call never will be. */
+  /** Closes the call if it has not been admitted. If true, it never will be. */
   public boolean withdraw() {
     Admission queued = admission;
     return queued != null && queued.withdraw();
@@ -332,11 +332,11 @@ public final class Call extends PermitSet {
   /** Whether the call has been admitted and has not ended. A leaked call is still open. */
   public boolean isOpen() {
     int seen = state;
-    return seen == OPEN || seen == LEAKED;
+    return seen == ACTIVE || seen == LEAKED;
   }
 
   public boolean isClosed() {
-    return state == CLOSED;
+    return state == ENDED;
   }
 
   public boolean isLeaked() {
@@ -345,7 +345,7 @@ public final class Call extends PermitSet {
 
   /** Accepts a proof. Returns false if the call has ended or escaped since it was set up. */
   public boolean markLeaked(HandleWatch evidence) {
-    if (handleWatch != evidence || isInDoubt() || !STATE.compareAndSet(this, OPEN, LEAKED)) {
+    if (handleWatch != evidence || isInDoubt() || !STATE.compareAndSet(this, ACTIVE, LEAKED)) {
       return false;
     }
     handleWatch = null;
@@ -367,7 +367,7 @@ public final class Call extends PermitSet {
       return false;
     }
     whenClosed = listener;
-    return state != CLOSED;
+    return state != ENDED;
   }
 
   void queuedAs(@Nullable Admission queued) {
@@ -385,7 +385,7 @@ public final class Call extends PermitSet {
       resource.activeCalls().remove(seat);
       throw fault;
     }
-    if (STATE.compareAndSet(this, ARRIVING, OPEN)) {
+    if (STATE.compareAndSet(this, WAITING, ACTIVE)) {
       return true;
     }
     leave();
@@ -445,7 +445,7 @@ public final class Call extends PermitSet {
   private void heldBy(Caller thread) {
     thread.addHolds(1);
     swapHolder(thread);
-    if (state != OPEN) {
+    if (state != ACTIVE) {
       swapHolder(null);
     }
   }

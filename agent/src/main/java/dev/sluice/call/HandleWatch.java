@@ -17,16 +17,13 @@ public final class HandleWatch extends PhantomReference<Object> {
   private @Nullable List<PhantomReference<Object>> parts;
   private int pruneAt = FIRST_PRUNING;
 
-  private HandleWatch(Object handle, Call call, Recovery recovery, String libraryPackage) {
+  HandleWatch(Object handle, Call call, Recovery recovery, String libraryPackage) {
     super(handle, call.resource().owner().dropped());
     this.call = call;
     this.recovery = recovery;
     this.libraryPackage = libraryPackage;
   }
 
-  static HandleWatch of(Object handle, Call call, Recovery recovery, String libraryPackage) {
-    return new HandleWatch(handle, call, recovery, libraryPackage);
-  }
 
   public Call call() {
     return call;

@@ -75,9 +75,6 @@ abstract class PermitSet {
     }
   }
 
-  final void takeOverBarePermit() {
-    permit = resource.gate().wrapBare();
-  }
 
   final void takeBeyondLimit() {
     permit = resource.gate().overdraw();

@@ -142,10 +142,7 @@ final class Rejections {
                           + Clock.describe(Math.max(0, now - call.since()))
                           + " at "
                           + CallSite.describe(call.site()))
-              .orElse(
-                  resource.isPool() && resource.gate().active() > 0
-                      ? "every holder still waits inside the pool"
-                      : "no holder");
+              .orElse("no holder");
       known = new OldestHolder(now, text);
       oldest = known;
     }

@@ -52,7 +52,6 @@ public final class Resource extends Signals {
 
   private volatile Policy policy;
   private volatile @Nullable Timings timings;
-  private volatile @Nullable Consumer<List<Call>> loans;
   private volatile @Nullable FleetShare fleetShare;
   private volatile boolean forgotten;
   private volatile int learnedReserve;
@@ -124,20 +123,11 @@ public final class Resource extends Signals {
     return usage;
   }
 
-  /** The open calls. Each loan that is out gets one. */
+  /** The open calls. */
   public List<Call> holders() {
-    List<Call> calls = activeCalls.snapshot();
-    Consumer<List<Call>> lister = loans;
-    if (lister != null) {
-      lister.accept(calls);
-    }
-    return calls;
+ return activeCalls.snapshot();
   }
 
-  /** A loan is on no roster, so its adapter must add its call to each list of holders. */
-  public void listLoansWith(Consumer<List<Call>> lister) {
-    loans = lister;
-  }
 
   /** Calls in line, whether for this resource, their client or a descriptor. */
   public int waiting() {
@@ -299,10 +289,6 @@ public final class Resource extends Signals {
     return sampling.take(now) || now < fullSitesUntil;
   }
 
-  /** Counts a call for which {@link #isPastSampling} held. */
-  void skipCallSite() {
-    sampling.skip();
-  }
 
   /**
    * Counts a waiter, and returns how many there now are. It cannot fail half way. Follow it with

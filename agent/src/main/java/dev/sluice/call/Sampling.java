@@ -36,7 +36,9 @@ final class Sampling {
       tokens--;
       return true;
     }
-    skip();
+    if (skipped < FLOOD) {
+ skipped++; // A flood soon writes nothing.
+}
     return false;
   }
 
@@ -48,12 +50,6 @@ final class Sampling {
     return tokens <= 0 && recent < windowEnd && recent >= windowEnd - Clock.SECOND;
   }
 
-  /** Counts a call for which {@link #isSpent} held. A flood soon writes nothing. */
-  void skip() {
-    if (skipped < FLOOD) {
-      skipped++;
-    }
-  }
 
   private void refill(long now) {
     // Another thread may have begun a later window meanwhile.

@@ -76,28 +76,11 @@ public final class Gate {
     return null;
   }
 
-  /**
-   * As {@link #tryTake} for a caller that holds none, with no object to stand for the permit. So
-   * the caller must see to it that the permit goes back exactly once: by {@link #returnBare}, or by
-   * one that {@link #wrapBare} made.
-   */
-  public boolean tryTakeBare() {
-    for (long seen = state; seen >= 0 && hasRoom(seen, 0); seen = state) {
-      if (STATE.compareAndSet(this, seen, seen + 1)) {
-        return true;
-      }
-    }
-    return false;
-  }
 
-  public void returnBare() {
+  void takeBack() {
     passOnIf(STATE.getAndDecrement(this));
   }
 
-  /** Makes an object for a permit that was taken without one. Changes nothing. */
-  public Permit wrapBare() {
-    return new Permit(this);
-  }
 
   /** Takes a permit whatever the limit. */
   public Permit overdraw() {

@@ -23,7 +23,7 @@ public final class Permit {
     if (released != 0 || !RELEASED.compareAndSet(this, 0, 1)) {
       return false;
     }
-    gate.returnBare();
+    gate.takeBack();
     return true;
   }
 }

@@ -23,7 +23,7 @@ class GateLincheckTest {
   private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 300);
   private static final List<String> OPERATIONS =
       List.of(
-          "take", "takeBare", "join", "giveBack", "reclaim", "timeOut", "grow", "shrink", "cancel");
+          "take", "takeAnother", "join", "giveBack", "reclaim", "timeOut", "grow", "shrink", "cancel");
 
   @Test
   void noInterleavingLosesAPermitOrAWaiter() throws NoSuchMethodException {
@@ -47,7 +47,7 @@ class GateLincheckTest {
         .addCustomScenario(race(true, "giveBack", "cancel", "join"))
         .addCustomScenario(race(true, "giveBack", "reclaim", "grow"))
         .addCustomScenario(race(false, "giveBack", "join", "take"))
-        .addCustomScenario(race(false, "giveBack", "take", "takeBare"))
+        .addCustomScenario(race(false, "giveBack", "take", "takeAnother"))
         .check(Model.class);
   }
 
@@ -78,7 +78,7 @@ class GateLincheckTest {
 
     private int operations;
     private Permit taken;
-    private Permit takenBare;
+    private Permit alsoTaken;
     private boolean firstJoined;
     private boolean secondJoined;
     private boolean cancelled;
@@ -97,8 +97,8 @@ class GateLincheckTest {
       finished[0] = true;
     }
 
-    public void takeBare() {
-      takenBare = gate.tryTakeBare() ? gate.wrapBare() : null;
+    public void takeAnother() {
+      alsoTaken = gate.tryTake(0);
       finished[8] = true;
     }
 
@@ -151,7 +151,7 @@ class GateLincheckTest {
       require(gate.waiting() == 0 || gate.active() >= gate.limit(), "a waiter missed a permit");
       require(gate.active() <= highestLimit, "the limit was passed");
       require(
-          !firstWaits || (second.permit() == null && taken == null && takenBare == null),
+          !firstWaits || (second.permit() == null && taken == null && alsoTaken == null),
           "a waiter was overtaken");
       require(first.wakes.get() == (first.isDecided() ? 1 : 0), "not woken exactly once");
       require(second.wakes.get() == (second.isDecided() ? 1 : 0), "not woken exactly once");
@@ -159,7 +159,7 @@ class GateLincheckTest {
       gate.close();
       held.release();
       for (Permit permit :
-          Arrays.asList(taken, takenBare, cancelled ? null : first.permit(), second.permit())) {
+          Arrays.asList(taken, alsoTaken, cancelled ? null : first.permit(), second.permit())) {
         require(permit == null || permit.release(), "a permit was returned for its holder");
       }
       require(gate.active() == 0, "a permit was lost or returned twice");
