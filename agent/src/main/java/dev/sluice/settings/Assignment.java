@@ -39,7 +39,7 @@ record Assignment(String key, String text, String source, boolean stray) {
     boolean matchMayBeSecret = arguments.contains("@") || arguments.contains("?");
     for (StringBuilder pair : pairs) {
       int equals = pair.indexOf("=");
-      String key = Text.trim(pair.substring(0, equals));
+      String key = Spelling.trim(pair.substring(0, equals));
       String fullKey = key.startsWith(Key.PREFIX) ? key : Key.PREFIX + key;
       // A comma in a URL's password or query makes the rest of it look like another argument.
       assignments.add(new Assignment(fullKey, pair.substring(equals + 1), ARGUMENT, afterUrl));
@@ -62,7 +62,7 @@ record Assignment(String key, String text, String source, boolean stray) {
     List<Assignment> assignments = new ArrayList<>();
     for (String name : new TreeSet<>(environment.keySet())) {
       if (name.startsWith(KeyNames.VARIABLE_PREFIX)) {
-        String source = "environment variable " + Text.leadingName(name);
+        String source = "environment variable " + Spelling.leadingName(name);
         assignments.add(new Assignment(name, environment.getOrDefault(name, ""), source, false));
       }
     }

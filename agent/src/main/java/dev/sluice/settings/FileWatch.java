@@ -1,4 +1,5 @@
 package dev.sluice.settings;
+import dev.sluice.support.Text;
 
 import java.io.File;
 import java.util.ArrayList;
@@ -86,7 +87,7 @@ public final class FileWatch {
       return new Look(text, "");
     } catch (BadValue e) {
       // An untouched file that cannot be opened is a process short of descriptors.
-      return stamp.equals(stampWhenRead) ? last : new Look(null, Text.printable(e.reason));
+      return stamp.equals(stampWhenRead) ? last : new Look(null, Text.oneLine(e.reason));
     }
   }
 

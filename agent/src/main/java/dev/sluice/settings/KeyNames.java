@@ -77,7 +77,7 @@ final class KeyNames {
       return List.of(target);
     }
     String prefix = isVariable ? RULE_VARIABLE_PREFIX : Key.RULE_PREFIX;
-    if (!name.startsWith(prefix) || !Text.isName(name)) {
+    if (!name.startsWith(prefix) || !Spelling.isName(name)) {
       return List.of();
     }
     String rest = name.substring(prefix.length());
@@ -149,6 +149,6 @@ final class KeyNames {
 
   /** Counts the edits between two keys, leaving case and the kind of punctuation aside. */
   static int distance(String name, String other) {
-    return Text.distance(variable(name), variable(other));
+    return Spelling.distance(variable(name), variable(other));
   }
 }

@@ -1,4 +1,5 @@
 package dev.sluice.settings;
+import dev.sluice.support.Text;
 
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,11 +15,11 @@ final class Problems {
   }
 
   void error(String message) {
-    errors.add(Text.printable(message));
+    errors.add(Text.oneLine(message));
   }
 
   void warning(String message) {
-    warnings.add(Text.printable(message));
+    warnings.add(Text.oneLine(message));
   }
 
   List<String> errors() {

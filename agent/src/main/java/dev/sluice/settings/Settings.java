@@ -1,4 +1,5 @@
 package dev.sluice.settings;
+import dev.sluice.support.Text;
 
 import java.net.URI;
 import java.util.ArrayList;
@@ -163,7 +164,7 @@ public final class Settings {
   /** Returns where the value in effect for a full key was set, or {@code default}. */
   public String source(String fullKey) {
     Value value = values.get(fullKey);
-    return value == null ? "default" : Text.printable(value.source());
+    return value == null ? "default" : Text.oneLine(value.source());
   }
 
   /** Returns every process-wide setting, then each kind's, then what each rule sets. */

@@ -66,7 +66,7 @@ final class SettingsFile {
 
     @Override
     public synchronized @Nullable Object put(Object key, Object value) {
-      String name = Text.trim((String) key);
+      String name = Spelling.trim((String) key);
       if (!name.isEmpty()) {
         assignments.add(new Assignment(name, (String) value, path, !name.startsWith(Key.PREFIX)));
       }

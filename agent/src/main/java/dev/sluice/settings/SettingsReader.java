@@ -89,7 +89,7 @@ final class SettingsReader {
         warnOfUnknown(assignment);
       }
       for (Target target : targets) {
-        String text = Text.trim(assignment.text());
+        String text = Spelling.trim(assignment.text());
         String before = text.isEmpty() ? null : earlier.put(target.fullKey(), text);
         if (before != null && !before.equals(text)) {
           warn(target.fullKey(), assignment.source(), "set more than once; the last value counts");
@@ -100,7 +100,7 @@ final class SettingsReader {
   }
 
   private void set(Target target, Assignment assignment) {
-    String text = Text.trim(assignment.text());
+    String text = Spelling.trim(assignment.text());
     // What a template leaves behind when its variable is not set.
     if (text.isEmpty()) {
       return;
@@ -138,7 +138,7 @@ final class SettingsReader {
           "more than " + MOST_UNKNOWN_KEYS + " keys are unknown; the rest go unlisted");
       return;
     }
-    String name = Text.leadingName(assignment.key());
+    String name = Spelling.leadingName(assignment.key());
     boolean prefixed = KeyNames.variable(name).startsWith(KeyNames.VARIABLE_PREFIX);
     String nearest = names.nearest(name);
     if (!prefixed && !isTypo(name, nearest)) {

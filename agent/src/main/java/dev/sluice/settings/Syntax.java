@@ -110,7 +110,7 @@ enum Syntax {
     Set<String> names = new TreeSet<>();
     for (StringTokenizer tokens = new StringTokenizer(words, ", \t"); tokens.hasMoreTokens(); ) {
       String name = tokens.nextToken();
-      if (!Text.isName(name)) {
+      if (!Spelling.isName(name)) {
         throw refusal();
       }
       names.add(name);
@@ -151,7 +151,7 @@ enum Syntax {
     String host = bracketed ? text.substring(1, text.length() - 1) : text;
     // One colon sets off a port; an IPv6 address has at least two.
     boolean ipv6 = host.indexOf(':') != host.lastIndexOf(':');
-    if (!Text.isName(ipv6 ? host.replace(':', '.').replace('%', '.') : host)) {
+    if (!Spelling.isName(ipv6 ? host.replace(':', '.').replace('%', '.') : host)) {
       throw refusal();
     }
     return host;

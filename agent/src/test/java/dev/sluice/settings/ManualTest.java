@@ -79,7 +79,7 @@ class ManualTest {
         .contains(
             SettingsFile.MOST_BYTES / 1024 + " KiB",
             SettingsReader.LONGEST_VALUE + " characters",
-            "a key " + Text.LONGEST_NAME,
+            "a key " + Spelling.LONGEST_NAME,
             "first " + SettingsReader.MOST_UNKNOWN_KEYS);
   }
 }

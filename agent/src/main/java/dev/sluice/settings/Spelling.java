@@ -1,10 +1,10 @@
 package dev.sluice.settings;
 
-/** Handling of the text that users supply. */
-final class Text {
+/** Trims, checks and compares the names and values that users type. */
+final class Spelling {
   static final int LONGEST_NAME = 200;
 
-  private Text() {}
+  private Spelling() {}
 
   /** Strips white space, and the no-break spaces and invisible marks that come with pasting. */
   static String trim(String text) {
@@ -40,20 +40,6 @@ final class Text {
     return text.substring(0, end);
   }
 
-  /** Replaces whatever could break a log line or steer a terminal. */
-  static String printable(String text) {
-    char[] chars = text.toCharArray();
-    for (int i = 0; i < chars.length; i++) {
-      int type = Character.getType(chars[i]);
-      if (type == Character.CONTROL
-          || type == Character.FORMAT
-          || type == Character.LINE_SEPARATOR
-          || type == Character.PARAGRAPH_SEPARATOR) {
-        chars[i] = '?';
-      }
-    }
-    return new String(chars);
-  }
 
   /** Returns the number of single-character edits between two texts. */
   static int distance(String from, String to) {
