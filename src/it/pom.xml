@@ -19,6 +19,8 @@
     <it.agent>${project.basedir}/../../agent/target/sluice-agent.jar</it.agent>
     <it.full>false</it.full>
     <it.excludedTags>full</it.excludedTags>
+    <!-- Test classes that run at a time. They mostly wait, so more than one to a core is fine. -->
+    <it.parallel>3</it.parallel>
     <!-- The modules of the fat jars that the tests run. Only "full" has them; the agent stands in. -->
     <it.application>sluice-agent</it.application>
     <it.secondApplication>sluice-agent</it.secondApplication>
@@ -286,6 +288,15 @@
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dorg.apache.maven.offline=${settings.offline}</argLine>
           <excludedGroups>${it.excludedTags}</excludedGroups>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled=true
+              junit.jupiter.execution.parallel.mode.classes.default=concurrent
+              junit.jupiter.execution.parallel.config.strategy=fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism=${it.parallel}
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size=${it.parallel}
+            </configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <it.agent>${it.agent}</it.agent>
             <it.full>${it.full}</it.full>

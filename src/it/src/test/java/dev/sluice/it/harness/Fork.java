@@ -175,7 +175,7 @@ public final class Fork {
     attributes.put(Attributes.Name.MANIFEST_VERSION, "1.0");
     attributes.putValue("Premain-Class", agent.getName());
     attributes.putValue("Can-Retransform-Classes", "true");
-    Path jar = TARGET.resolve(agent.getSimpleName() + ".jar");
+    Path jar = Files.createTempFile(TARGET, agent.getSimpleName(), ".jar");
     new JarOutputStream(Files.newOutputStream(jar), manifest).close();
     return "-javaagent:" + jar;
   }

@@ -26,7 +26,7 @@ public final class Libraries {
    * The jars of these libraries and of what they depend on. Each is {@code group:artifact:version},
    * or {@code group:artifact} for the version in this module's pom.
    */
-  public static List<Path> jars(String... coordinates) {
+  public static synchronized List<Path> jars(String... coordinates) {
     if (coordinates.length == 0) {
       return List.of();
     }

@@ -19,9 +19,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Runs seeded workloads without and with the agent; docs/correctness.md has the method. */
 @Full
+@Isolated("It compares the times of two runs")
 class TwinIT {
   private static final long FIRST = Long.getLong("twins.first", Generator.FIRST_QUICK_SEED);
   private static final int COUNT = Integer.getInteger("twins.count", Generator.QUICK_SEEDS);
