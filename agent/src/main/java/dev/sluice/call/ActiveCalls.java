@@ -39,7 +39,7 @@ final class ActiveCalls {
   }
 
   void remove(int seat) {
-    
+
     if (seat < seats.length()) {
       seats.setRelease(seat, null);
     } else {

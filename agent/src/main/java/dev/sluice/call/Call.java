@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One outbound call, from its arrival at a resource to its end.
  *
- * <p>A guard gets it admitted, by {@link #admit} or by {@link #tryAdmit} and {@link
- * #admitLater}; tells it when the call has a socket and when the application has a handle; and ends
- * it. Every ending (return, failure, cancel, refusal, recovery) meets in {@link #close}, which any
- * thread may call in any state, any number of times.
+ * <p>A guard gets it admitted, by {@link #admit} or by {@link #tryAdmit} and {@link #admitLater};
+ * tells it when the call has a socket and when the application has a handle; and ends it. Every
+ * ending (return, failure, cancel, refusal, recovery) meets in {@link #close}, which any thread may
+ * call in any state, any number of times.
  *
  * <p>A fault during admission closes the call and is thrown. After admission faults are only
  * reported, since guards call from the application's own callbacks, and every permit goes back.

@@ -24,7 +24,6 @@ public final class HandleWatch extends PhantomReference<Object> {
     this.libraryPackage = libraryPackage;
   }
 
-
   public Call call() {
     return call;
   }

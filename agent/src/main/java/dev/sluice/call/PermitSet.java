@@ -75,7 +75,6 @@ abstract class PermitSet {
     }
   }
 
-
   final void takeBeyondLimit() {
     permit = resource.gate().overdraw();
   }

@@ -13,7 +13,6 @@ import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -125,9 +124,8 @@ public final class Resource extends Signals {
 
   /** The open calls. */
   public List<Call> holders() {
- return activeCalls.snapshot();
+    return activeCalls.snapshot();
   }
-
 
   /** Calls in line, whether for this resource, their client or a descriptor. */
   public int waiting() {
@@ -288,7 +286,6 @@ public final class Resource extends Signals {
   boolean wantsCallSite(long now) {
     return sampling.take(now) || now < fullSitesUntil;
   }
-
 
   /**
    * Counts a waiter, and returns how many there now are. It cannot fail half way. Follow it with

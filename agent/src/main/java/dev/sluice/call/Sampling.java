@@ -37,8 +37,8 @@ final class Sampling {
       return true;
     }
     if (skipped < FLOOD) {
- skipped++; // A flood soon writes nothing.
-}
+      skipped++; // A flood soon writes nothing.
+    }
     return false;
   }
 
@@ -49,7 +49,6 @@ final class Sampling {
   boolean isSpent(long recent) {
     return tokens <= 0 && recent < windowEnd && recent >= windowEnd - Clock.SECOND;
   }
-
 
   private void refill(long now) {
     // Another thread may have begun a later window meanwhile.

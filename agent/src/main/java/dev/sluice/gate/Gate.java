@@ -76,11 +76,9 @@ public final class Gate {
     return null;
   }
 
-
   void takeBack() {
     passOnIf(STATE.getAndDecrement(this));
   }
-
 
   /** Takes a permit whatever the limit. */
   public Permit overdraw() {

@@ -1,6 +1,6 @@
 package dev.sluice.settings;
-import dev.sluice.support.Text;
 
+import dev.sluice.support.Text;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;

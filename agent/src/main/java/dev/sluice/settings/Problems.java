@@ -1,6 +1,6 @@
 package dev.sluice.settings;
-import dev.sluice.support.Text;
 
+import dev.sluice.support.Text;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -40,7 +40,6 @@ final class Spelling {
     return text.substring(0, end);
   }
 
-
   /** Returns the number of single-character edits between two texts. */
   static int distance(String from, String to) {
     int[] row = new int[to.length() + 1];

@@ -1,4 +1,5 @@
 package dev.sluice.settings;
+
 import dev.sluice.support.Text;
 
 /** A value that passed its check, as it was written, and where it was set. */

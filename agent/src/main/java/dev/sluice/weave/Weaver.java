@@ -34,6 +34,7 @@ final class Weaver extends ClassVisitor {
       Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE | Opcodes.ACC_BRIDGE;
 
   /** The woven class, and the companion that an old one needs beside it. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and handed straight to the JVM.
   record Woven(byte[] file, String companionName, byte @Nullable [] companion) {}
 
   private final List<Placement> placements;

@@ -1,16 +1,16 @@
 package dev.sluice.bench;
 
 import dev.sluice.alert.Alerts;
-import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.call.Admission;
+import dev.sluice.call.Call;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resources;
 import dev.sluice.call.Terms;
-import dev.sluice.call.Call;
+import dev.sluice.descriptors.OpenFiles;
+import dev.sluice.monitor.Watch;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
-import dev.sluice.monitor.Watch;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.Collections;

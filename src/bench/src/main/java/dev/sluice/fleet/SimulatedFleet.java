@@ -2,12 +2,12 @@ package dev.sluice.fleet;
 
 import bench.app.VirtualThreads;
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Permit;
 import dev.sluice.gate.Waiter;
-import dev.sluice.call.Resource;
-import dev.sluice.call.Resources;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
@@ -41,7 +41,9 @@ public final class SimulatedFleet implements AutoCloseable {
   private volatile boolean stopped;
 
   public SimulatedFleet(String url, int size) {
-    settings = Settings.of("jdbc.limit=100,jdbc.fleet-limit=" + size * PERMITS_PER_MEMBER + ",fleet.url=" + url);
+    settings =
+        Settings.of(
+            "jdbc.limit=100,jdbc.fleet-limit=" + size * PERMITS_PER_MEMBER + ",fleet.url=" + url);
     while (members.size() < size) {
       members.add(new Member(members.size()));
     }

@@ -2,9 +2,9 @@ package dev.sluice.stress;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
+import dev.sluice.call.Call;
 import dev.sluice.call.HandleWatch;
 import dev.sluice.call.Recovery;
-import dev.sluice.call.Call;
 import java.util.Objects;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;

@@ -1,12 +1,12 @@
 package dev.sluice.stress;
 
 import dev.sluice.alert.Alerts;
-import dev.sluice.descriptors.OpenFiles;
+import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
 import dev.sluice.call.Terms;
-import dev.sluice.call.Call;
+import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
 

@@ -23,7 +23,15 @@ class GateLincheckTest {
   private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 300);
   private static final List<String> OPERATIONS =
       List.of(
-          "take", "takeAnother", "join", "giveBack", "reclaim", "timeOut", "grow", "shrink", "cancel");
+          "take",
+          "takeAnother",
+          "join",
+          "giveBack",
+          "reclaim",
+          "timeOut",
+          "grow",
+          "shrink",
+          "cancel");
 
   @Test
   void noInterleavingLosesAPermitOrAWaiter() throws NoSuchMethodException {
