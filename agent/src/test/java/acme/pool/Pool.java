@@ -12,7 +12,8 @@ public class Pool {
     if (who.equals("nobody")) {
       throw new IOException("the pool's own");
     }
-    return new StringBuilder(who).append(' ').append(timeout).toString();
+    StringBuilder receipt = new StringBuilder(who);
+    return receipt.append(' ').append(timeout).toString();
   }
 
   public int waiting() {

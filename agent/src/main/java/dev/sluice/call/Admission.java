@@ -31,7 +31,7 @@ public final class Admission {
   }
 
   private final Call call;
-  private final Terms terms;
+  private final Conditions conditions;
   private final int depth;
 
   /** How many calls waited for the resource once this one did. */
@@ -60,9 +60,9 @@ public final class Admission {
   @Nullable Admission later;
   volatile boolean hasNeighbours;
 
-  private Admission(Call call, Terms terms, @Nullable Callback callback) {
+  private Admission(Call call, Conditions conditions, @Nullable Callback callback) {
     this.call = call;
-    this.terms = terms;
+    this.conditions = conditions;
     this.callback = callback;
     parked = callback == null ? Thread.currentThread() : null;
     // Of the many asynchronous calls that one thread may start, only one goes to the head.
@@ -83,8 +83,8 @@ public final class Admission {
     call.queuedAs(this);
   }
 
-  static void await(Call call, Terms terms) throws Rejection, InterruptedException {
-    Admission admission = new Admission(call, terms, null);
+  static void await(Call call, Conditions conditions) throws Rejection, InterruptedException {
+    Admission admission = new Admission(call, conditions, null);
     try {
       call.resource().announceWaiting();
       while (!admission.step(true)) {
@@ -103,10 +103,10 @@ public final class Admission {
     }
   }
 
-  static void queue(Call call, Terms terms, Callback callback) {
+  static void queue(Call call, Conditions conditions, Callback callback) {
     Admission admission;
     try {
-      admission = new Admission(call, terms, callback);
+      admission = new Admission(call, conditions, callback);
     } catch (RuntimeException | Error fault) {
       Faults.report(fault);
       if (call.close()) {
@@ -142,7 +142,7 @@ public final class Admission {
   }
 
   public Patience patience() {
-    return terms.patience();
+    return conditions.patience();
   }
 
   /** Grants the permit being waited for, beyond the limit. False if the wait has ended. */
@@ -157,8 +157,8 @@ public final class Admission {
     return current != null && current.gate.refuse(current, refusal);
   }
 
-  Terms terms() {
-    return terms;
+  Conditions conditions() {
+    return conditions;
   }
 
   boolean isInDoubt() {
@@ -207,7 +207,8 @@ public final class Admission {
     Gate gate = gate();
     if (gate != null
         && !hasNeighbours
-        && (pastLibraryBound || now - call.since() > Allowance.libraryTimeout(terms, !isOwn(gate)))
+        && (pastLibraryBound
+            || now - call.since() > Allowance.libraryTimeout(conditions, !isOwn(gate)))
         && !resource().owner().pauses().isUnderWay()
         && isAwaited()) {
       refuse(pastLibraryBound ? Refusal.QUEUE_FULL : Refusal.TIMEOUT);
@@ -303,10 +304,10 @@ public final class Admission {
       if (permit == null) {
         return false;
       }
-      call.keep(terms, permit);
+      call.keep(conditions, permit);
       reportIfLong(last.gate, resource().now());
     }
-    Gate gate = call.advance(terms, depth);
+    Gate gate = call.advance(conditions, depth);
     if (gate != null) {
       join(gate, onCallersThread);
       return false;
@@ -331,9 +332,9 @@ public final class Admission {
       // Resources take turns at the descriptors as call paths do at a resource.
       path = own && onCallersThread ? stack.hash() : resource.hashCode();
     }
-    long timeout = punctual ? Allowance.libraryTimeout(terms, !own) : Long.MAX_VALUE;
+    long timeout = punctual ? Allowance.libraryTimeout(conditions, !own) : Long.MAX_VALUE;
     long maxWait = resource.policy().maxWaitNanos();
-    long bound = Math.min(terms.timeoutNanos(), maxWait == Policy.AUTO ? timeout : maxWait);
+    long bound = Math.min(conditions.timeoutNanos(), maxWait == Policy.AUTO ? timeout : maxWait);
     // A cap lets a burst through little by little, which here would look like lasting overload.
     boolean metered = !first && !gatesBefore(gate).isEmpty();
     Pauses pauses = resource.owner().pauses();
@@ -344,17 +345,18 @@ public final class Admission {
             pauses.atGates(resource.now()),
             metered || timeout != Long.MAX_VALUE ? Patience.ENDLESS : patienceInForce(),
             pauses.atGates(Clock.after(call.since(), bound)));
-    boolean room = !first || Allowance.mayJoin(resource, terms, rank, !own);
+    boolean room = !first || Allowance.mayJoin(resource, conditions, rank, !own);
     place = next;
     gate.join(next, path, room ? Integer.MAX_VALUE : 0);
-    call.joined(gate, next, terms);
+    call.joined(gate, next, conditions);
     resource.owner().pace(gate);
   }
 
   /** Works out, on the caller's thread, whether the call must fail when its library would. */
   private void classify(CallPath stack) {
-    pastLibraryBound = Allowance.isPastLibraryBound(resource(), terms);
-    boolean wouldFail = pastLibraryBound || Allowance.libraryTimeout(terms, true) != Long.MAX_VALUE;
+    pastLibraryBound = Allowance.isPastLibraryBound(resource(), conditions);
+    boolean wouldFail =
+        pastLibraryBound || Allowance.libraryTimeout(conditions, true) != Long.MAX_VALUE;
     if (wouldFail && !hasNeighbours && !call.mayOutwait(stack)) {
       if (callback == null) {
         punctual = true;
@@ -362,32 +364,34 @@ public final class Admission {
         resource().owner().lines().mayBeAwaited(this);
       }
     }
-    resource().notePatience(terms.patience().nanos());
+    resource().notePatience(conditions.patience().nanos());
   }
 
   /** None for a call without caps. */
   List<Gate> gatesBefore(Gate gate) {
-    if (terms.caps().isEmpty()) {
+    if (conditions.caps().isEmpty()) {
       return List.of();
     }
-    List<Gate> all = new ArrayList<>(terms.caps());
+    List<Gate> all = new ArrayList<>(conditions.caps());
     all.add(resource().gate());
     int index = all.indexOf(gate);
     return index < 0 ? all : all.subList(0, index);
   }
 
   Patience patienceInForce() {
-    return resource().policy().maxWaitNanos() == Policy.AUTO ? terms.patience() : Patience.ENDLESS;
+    return resource().policy().maxWaitNanos() == Policy.AUTO
+        ? conditions.patience()
+        : Patience.ENDLESS;
   }
 
   /** False for the descriptors' gate. */
   boolean isOwn(Gate gate) {
-    return gate == resource().gate() || terms.caps().contains(gate);
+    return gate == resource().gate() || conditions.caps().contains(gate);
   }
 
   private Rejection reject(Refusal refusal, Gate gate) {
     long waited = resource().now() - call.since();
-    boolean callersDeadline = refusal == Refusal.TIMEOUT && waited >= terms.timeoutNanos();
+    boolean callersDeadline = refusal == Refusal.TIMEOUT && waited >= conditions.timeoutNanos();
     return resource().rejections().reject(refusal, gate, isOwn(gate), waited, callersDeadline);
   }
 

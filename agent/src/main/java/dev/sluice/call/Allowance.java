@@ -26,17 +26,17 @@ final class Allowance {
    * The time from its arrival after which the library itself would have failed the call, or {@link
    * Long#MAX_VALUE}.
    */
-  static long libraryTimeout(Terms terms, boolean forDescriptor) {
-    Patience patience = terms.patience();
+  static long libraryTimeout(Conditions conditions, boolean forDescriptor) {
+    Patience patience = conditions.patience();
     long queueing = patience.libraryQueues() ? patience.nanos() : Long.MAX_VALUE;
-    return forDescriptor ? Math.min(queueing, terms.connectNanos()) : queueing;
+    return forDescriptor ? Math.min(queueing, conditions.connectNanos()) : queueing;
   }
 
   /** Whether the library's own queue would have had no room for one more call. */
-  static boolean isPastLibraryBound(Resource resource, Terms terms) {
-    Gate first = firstGate(resource, terms);
+  static boolean isPastLibraryBound(Resource resource, Conditions conditions) {
+    Gate first = firstGate(resource, conditions);
     return resource.policy().queue() == Policy.AUTO
-        && (long) first.active() + first.waiting() >= terms.libraryBound();
+        && (long) first.active() + first.waiting() >= conditions.libraryBound();
   }
 
   /**
@@ -44,13 +44,14 @@ final class Allowance {
    *
    * @param waiters the resource's waiters, this one included
    */
-  static boolean mayJoin(Resource resource, Terms terms, int waiters, boolean forDescriptor) {
+  static boolean mayJoin(
+      Resource resource, Conditions conditions, int waiters, boolean forDescriptor) {
     int queue = resource.policy().queue();
     if (queue != Policy.AUTO) {
       return waiters <= queue;
     }
     Resources owner = resource.owner();
-    if (isPastLibraryBound(resource, terms)) {
+    if (isPastLibraryBound(resource, conditions)) {
       return !isStalled(resource) && owner.heap().hasRoom();
     }
     if (forDescriptor && wouldNotHaveFitted(owner.budget())) {
@@ -62,19 +63,19 @@ final class Allowance {
   /**
    * How many may stay in a gate's line: once calls stop completing, what the library would keep.
    */
-  static int roomInLine(Resource resource, Terms terms, Gate gate) {
+  static int roomInLine(Resource resource, Conditions conditions, Gate gate) {
     boolean trimmed =
-        terms.libraryBound() != Integer.MAX_VALUE
-            && gate == firstGate(resource, terms)
+        conditions.libraryBound() != Integer.MAX_VALUE
+            && gate == firstGate(resource, conditions)
             && resource.policy().queue() == Policy.AUTO
             && isStalled(resource);
     // A client's cap counts a connection twice for a moment, as a response ends.
     int active = gate == resource.gate() ? gate.active() : Math.min(gate.active(), gate.limit());
-    return trimmed ? Math.max(0, terms.libraryBound() - active) : Integer.MAX_VALUE;
+    return trimmed ? Math.max(0, conditions.libraryBound() - active) : Integer.MAX_VALUE;
   }
 
-  private static Gate firstGate(Resource resource, Terms terms) {
-    return terms.caps().isEmpty() ? resource.gate() : terms.caps().get(0);
+  private static Gate firstGate(Resource resource, Conditions conditions) {
+    return conditions.caps().isEmpty() ? resource.gate() : conditions.caps().get(0);
   }
 
   private static boolean isStalled(Resource resource) {

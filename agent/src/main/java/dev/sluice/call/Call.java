@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A call never points at the application's handle.
  */
-public final class Call extends PermitSet {
+public final class Call extends PermitSet implements CallView {
   private static final int WAITING = 0;
   private static final int ACTIVE = 1;
   private static final int LEAKED = 2;
@@ -61,12 +61,12 @@ public final class Call extends PermitSet {
    *
    * @return the nanoseconds waited
    */
-  public long admit(Terms terms) throws Rejection, InterruptedException {
+  public long admit(Conditions conditions) throws Rejection, InterruptedException {
     try {
       long waited = 0;
-      if (!tryAdmit(terms, false)) {
+      if (!tryAdmit(conditions, false)) {
         long arrived = arriveExactly();
-        Admission.await(this, terms);
+        Admission.await(this, conditions);
         waited = since - arrived;
       }
       if (waited > 0 || resource.wantsCallSite(since)) {
@@ -105,9 +105,9 @@ public final class Call extends PermitSet {
   }
 
   /** Admits the call if that takes no waiting. If not, follow with {@link #admitLater}. */
-  public boolean tryAdmit(Terms terms) {
+  public boolean tryAdmit(Conditions conditions) {
     try {
-      return tryAdmit(terms, true);
+      return tryAdmit(conditions, true);
     } catch (RuntimeException | Error fault) {
       close();
       releasePermits(); // Any that it took after another thread had closed it.
@@ -119,9 +119,9 @@ public final class Call extends PermitSet {
    * Queues the call without holding a thread. Unless the call is closed first, the callback hears
    * once, and unless memory has run out, on one of the agent's threads.
    */
-  public void admitLater(Terms terms, Admission.Callback callback) {
+  public void admitLater(Conditions conditions, Admission.Callback callback) {
     arriveExactly();
-    Admission.queue(this, terms, callback);
+    Admission.queue(this, conditions, callback);
   }
 
   /** The call has its socket. Until it says so, it counts against the descriptor budget twice. */
@@ -202,6 +202,7 @@ public final class Call extends PermitSet {
     activity = source;
   }
 
+  @Override
   public Activity activity() {
     return activity;
   }
@@ -225,12 +226,12 @@ public final class Call extends PermitSet {
     task = Threads.taskOf(Thread.currentThread());
   }
 
-  /** Which of its pool's tasks the calling thread was running; see {@link Threads#taskOf}. */
+  @Override
   public int task() {
     return task;
   }
 
-  /** Whether its library has been switched off since the call began, so its end may go unseen. */
+  @Override
   public boolean isInDoubt() {
     return hooks != null && hooks.isOff();
   }
@@ -301,44 +302,48 @@ public final class Call extends PermitSet {
     return queued != null && queued.withdraw();
   }
 
+  @Override
   public Resource resource() {
     return resource;
   }
 
-  /** The thread that made the call. */
+  @Override
   public Caller caller() {
     return caller;
   }
 
-  /** The thread last known to have the call in its hands; none while a client runs it alone. */
+  @Override
   public @Nullable Caller holder() {
     return holder;
   }
 
-  /** When the call was admitted; before that, when it arrived. */
+  @Override
   public long since() {
     return since;
   }
 
+  @Override
   public @Nullable CallSite site() {
     return site;
   }
 
-  /** What watches the handle; none where a leak cannot be proven, or once it has been. */
+  @Override
   public @Nullable HandleWatch handleWatch() {
     return handleWatch;
   }
 
-  /** Whether the call has been admitted and has not ended. A leaked call is still open. */
+  @Override
   public boolean isOpen() {
     int seen = state;
     return seen == ACTIVE || seen == LEAKED;
   }
 
+  @Override
   public boolean isClosed() {
     return state == ENDED;
   }
 
+  @Override
   public boolean isLeaked() {
     return state == LEAKED;
   }
@@ -361,7 +366,7 @@ public final class Call extends PermitSet {
     }
   }
 
-  /** Sets the one listener for the call's end. Returns false if there is one, or it has ended. */
+  @Override
   public boolean whenClosed(Runnable listener) {
     if (whenClosed != null) {
       return false;
@@ -393,7 +398,7 @@ public final class Call extends PermitSet {
     return false;
   }
 
-  private boolean tryAdmit(Terms terms, boolean recordSite) {
+  private boolean tryAdmit(Conditions conditions, boolean recordSite) {
     // A parked thread can record its site after the wait, which keeps a long line small.
     if (recordSite && resource.wantsCallSite(since)) {
       recordSite();
@@ -403,7 +408,7 @@ public final class Call extends PermitSet {
     if (!flood && !resource.gate().takesTurns()) {
       resource.retarget();
     }
-    if (advance(terms, caller.holds()) == null) {
+    if (advance(conditions, caller.holds()) == null) {
       return open(since);
     }
     if (flood && !resource.gate().takesTurns()) {

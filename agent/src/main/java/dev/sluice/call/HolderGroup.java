@@ -13,9 +13,9 @@ public record HolderGroup(String site, int count, long oldestNanos) {
   public static final int MOST_IN_AN_ALERT = 5;
 
   /** Largest group first. */
-  public static List<HolderGroup> of(List<Call> calls, long now) {
+  public static List<HolderGroup> of(List<CallView> calls, long now) {
     Map<String, HolderGroup> groups = new HashMap<>();
-    for (Call call : calls) {
+    for (CallView call : calls) {
       String site = CallSite.describe(call.site());
       groups.merge(
           site, new HolderGroup(site, 1, Math.max(0, now - call.since())), HolderGroup::plus);

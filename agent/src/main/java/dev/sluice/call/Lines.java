@@ -45,7 +45,7 @@ final class Lines {
       if (gate.longestWaiter() instanceof Place longest) {
         Admission call = longest.admission;
         call.reportIfLong(gate, now);
-        int room = Allowance.roomInLine(call.resource(), call.terms(), gate);
+        int room = Allowance.roomInLine(call.resource(), call.conditions(), gate);
         if (gate.waiting() > room) {
           gate.refuseNewest(room, Refusal.QUEUE_FULL);
         }

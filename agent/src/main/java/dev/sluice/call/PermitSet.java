@@ -33,37 +33,37 @@ abstract class PermitSet {
   }
 
   /** Takes what is free, in order. Returns the gate to wait at, or null once it has everything. */
-  final @Nullable Gate advance(Terms terms, int depth) {
-    while (caps.length < terms.caps().size()) {
-      Gate cap = terms.caps().get(caps.length);
+  final @Nullable Gate advance(Conditions conditions, int depth) {
+    while (caps.length < conditions.caps().size()) {
+      Gate cap = conditions.caps().get(caps.length);
       Permit taken = resource.take(cap, depth);
       if (taken == null) {
         return cap;
       }
-      keep(terms, taken);
+      keep(conditions, taken);
     }
     if (permit == null && (permit = resource.take(resource.gate(), depth)) == null) {
       return resource.gate();
     }
     if (!resource.isPool()
         && descriptor == null
-        && (descriptor = resource.claim(terms.sockets())) == null) {
-      line = resource.account().lineFor(terms.sockets());
+        && (descriptor = resource.claim(conditions.sockets())) == null) {
+      line = resource.account().lineFor(conditions.sockets());
       return line.gate();
     }
     return null;
   }
 
   /** The call has joined the line of the gate that {@link #advance} last named. */
-  final void joined(Gate gate, Waiter place, Terms terms) {
+  final void joined(Gate gate, Waiter place, Conditions conditions) {
     if (line != null && line.gate() == gate) {
       line.joined();
     }
   }
 
   /** Keeps the permit of the gate that {@link #advance} last named. */
-  final void keep(Terms terms, Permit granted) {
-    if (caps.length < terms.caps().size()) {
+  final void keep(Conditions conditions, Permit granted) {
+    if (caps.length < conditions.caps().size()) {
       Permit[] more = Arrays.copyOf(caps, caps.length + 1);
       more[caps.length] = granted;
       caps = more;

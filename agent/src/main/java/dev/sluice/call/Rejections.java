@@ -135,7 +135,7 @@ final class Rejections {
     if (known == null || now - known.foundAt > OLDEST_HOLDER_LIFE) {
       String text =
           resource.holders().stream()
-              .min(Comparator.comparingLong(Call::since))
+              .min(Comparator.comparingLong(CallView::since))
               .map(
                   call ->
                       "oldest holder for "

@@ -8,9 +8,11 @@ import dev.sluice.descriptors.OpenSockets;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Permit;
 import dev.sluice.gate.Refusal;
+import dev.sluice.limit.Limit;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
 import dev.sluice.support.Clock;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.IntSupplier;
@@ -50,6 +52,7 @@ public final class Resource extends Signals {
   private volatile int pins;
 
   private volatile Policy policy;
+  private volatile Limit limit;
   private volatile @Nullable Timings timings;
   private volatile @Nullable FleetShare fleetShare;
   private volatile boolean forgotten;
@@ -73,6 +76,7 @@ public final class Resource extends Signals {
     ruleName = name;
     account = poolSize == null ? owner.budget().newAccount() : null;
     policy = owner.settings().policy(kind, name);
+    limit = limitUnder(policy);
     lastUsed = now();
     applyReserve();
     retarget();
@@ -123,8 +127,17 @@ public final class Resource extends Signals {
   }
 
   /** The open calls. */
-  public List<Call> holders() {
-    return activeCalls.snapshot();
+  public List<CallView> holders() {
+    return Collections.unmodifiableList(activeCalls.snapshot());
+  }
+
+  /** Ends the calls admitted before that time whose hooks are off, with no alert or recovery. */
+  public void endDoubtful(long admittedBefore) {
+    for (Call call : activeCalls.snapshot()) {
+      if (call.isInDoubt() && call.since() < admittedBefore) {
+        call.close();
+      }
+    }
   }
 
   /** Calls in line, whether for this resource, their client or a descriptor. */
@@ -199,22 +212,9 @@ public final class Resource extends Signals {
     return fleetShare;
   }
 
-  /** The limit that it would have without a fleet limit. */
+  /** The limit that it would have without a fleet limit. Descriptors are rationed apart. */
   public int limitAlone() {
-    return localLimit();
-  }
-
-  /** The limit that the settings and real capacity allow. Descriptors are rationed apart. */
-  public int localLimit() {
-    int limit = policy.limit();
-    if (limit == Policy.UNLIMITED) {
-      return limit;
-    }
-    if (poolSize != null) {
-      int size = Math.max(1, poolSize.getAsInt());
-      return limit == Policy.AUTO ? size : Math.min(limit, size);
-    }
-    return limit == Policy.AUTO ? account().mostCalls() : limit;
+    return limit.permits();
   }
 
   /** Has every wait and hold reported from now on. Without this, no hold reads the clock. */
@@ -245,6 +245,7 @@ public final class Resource extends Signals {
 
   synchronized void reconfigure() {
     policy = owner.settings().policy(kind, ruleName);
+    limit = limitUnder(policy);
     applyReserve();
     retarget();
   }
@@ -352,6 +353,12 @@ public final class Resource extends Signals {
   private Permit passUnenforced(Gate full) {
     usage.wouldHaveWaited();
     return full.overdraw();
+  }
+
+  private Limit limitUnder(Policy rules) {
+    return poolSize != null
+        ? Limit.ofPool(rules.limit(), poolSize)
+        : Limit.ofSockets(rules.limit(), account()::mostCalls);
   }
 
   private int targetLimit() {

@@ -45,7 +45,7 @@ public final class Resources {
     default void reconfigured() {}
 
     /** Hears of each proven leak, on the watch's thread. */
-    default void leaked(Call call) {}
+    default void leaked(CallView call) {}
 
     /** Hears for how long a collection that Sluice asked for stopped the application. */
     default void collected(long pauseNanos) {}
@@ -137,9 +137,12 @@ public final class Resources {
     }
   }
 
-  /** Forgets a pool that has shut down, so that its name is free again. */
+  /** Ends the borrows of a pool that has shut down, and forgets it, so that its name is free. */
   public void removePool(Resource pool) {
+    List<Call> out = pool.activeCalls().snapshot();
+    out.forEach(Call::close);
     forget(pool);
+    out.forEach(Call::detachSite); // A slot that never comes back keeps its call.
   }
 
   /** Counts a call that has been proven to be leaked. */

@@ -14,7 +14,7 @@ final class WaitAlerts {
   /** Returns whether the wait was long enough to report. */
   static boolean reportIfLong(Admission call, Gate gate, long waited) {
     Resource resource = call.resource();
-    long timeout = Allowance.libraryTimeout(call.terms(), false);
+    long timeout = Allowance.libraryTimeout(call.conditions(), false);
     if (waited > timeout && !call.isPunctual()) {
       raise(
           call,

@@ -52,7 +52,7 @@ public final class Gate {
   // Guarded by the lock. Most gates never have a waiter, so the first three are made on demand.
   private @Nullable Line line;
   private @Nullable Shedding shedding;
-  private @Nullable Feeders feeders;
+  private @Nullable ChainedWaiters chained;
   private boolean closed;
   private @Nullable Waiter firstDecided;
   private @Nullable Waiter lastDecided;
@@ -102,8 +102,8 @@ public final class Gate {
       }
       line.add(waiter, path);
       if (!waiter.earlierGates().isEmpty()) {
-        feeders = feeders == null ? new Feeders() : feeders;
-        feeders.add(waiter);
+        chained = chained == null ? new ChainedWaiters() : chained;
+        chained.add(waiter);
       }
       setInLine(true);
       if (closed) {
@@ -207,8 +207,8 @@ public final class Gate {
         succeeded = false;
         failed = false;
         shedding.succeeded(now);
-        if (feeders != null) {
-          feeders.succeeded();
+        if (chained != null) {
+          chained.succeeded();
         }
       } else if (failed) {
         failed = false;
@@ -218,8 +218,8 @@ public final class Gate {
         decide(late, Refusal.TIMEOUT);
       }
       shedding.shed(line, now, this::decide);
-      if (feeders != null) {
-        feeders.inspect(shedding, now, this::decide);
+      if (chained != null) {
+        chained.inspect(shedding, now, this::decide);
       }
       decided = settle();
     }
@@ -321,7 +321,7 @@ public final class Gate {
     waiting = line == null ? 0 : line.size();
     setInLine(waiting > 0);
     if (waiting == 0) {
-      feeders = null;
+      chained = null;
     }
     Waiter decided = firstDecided;
     firstDecided = null;

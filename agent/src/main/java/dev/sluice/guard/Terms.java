@@ -1,21 +1,22 @@
 package dev.sluice.guard;
 
+import dev.sluice.call.Conditions;
 import dev.sluice.gate.Patience;
 
 /** What a client says about how one call may wait. Immutable, so that calls can share it. */
 public final class Terms {
   /** For a client that never queues. */
-  public static final Terms NEVER_QUEUES = new Terms(dev.sluice.call.Terms.DEFAULT);
+  public static final Terms NEVER_QUEUES = new Terms(Conditions.DEFAULT);
 
-  final dev.sluice.call.Terms conditions;
+  final Conditions conditions;
 
-  private Terms(dev.sluice.call.Terms conditions) {
+  private Terms(Conditions conditions) {
     this.conditions = conditions;
   }
 
   /** For a client that would itself let a call wait that long; zero or less means for ever. */
   public static Terms queueingFor(long millis) {
-    return new Terms(dev.sluice.call.Terms.of(Patience.ofMillis(millis)));
+    return new Terms(Conditions.of(Patience.ofMillis(millis)));
   }
 
   /** The caller's own limit on the whole call, which is never outwaited. */

@@ -2,7 +2,7 @@ package dev.sluice.monitor;
 
 import dev.sluice.alert.CallSite;
 import dev.sluice.call.Admission;
-import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.Caller;
 import dev.sluice.call.Resource;
 import dev.sluice.support.Text;
@@ -22,7 +22,7 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
   private static final int MOST_LINES = 6;
 
   /** A thread that holds one permit and waits for another. */
-  record Link(Call held, Caller thread, Admission wanted) {
+  record Link(CallView held, Caller thread, Admission wanted) {
     /**
      * Whether the thread surely needs the second permit before it can return the first. It may not
      * if it asks again from the same place, as a loop that hands on what it opens does, or if it
@@ -120,7 +120,7 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
       return null;
     }
     List<Link> links = new ArrayList<>();
-    for (Call call : resource.holders()) {
+    for (CallView call : resource.holders()) {
       Caller holder = call.holder();
       Admission wanted = holder == null ? null : holder.stuckOn();
       if (isInUse(call)
@@ -136,7 +136,7 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
   }
 
   /** Such a connection can come back whatever its borrower waits for. */
-  private static boolean isInUse(Call call) {
+  private static boolean isInUse(CallView call) {
     return call.activity().isRunningStatement() || call.activity().otherUser() != null;
   }
 

@@ -2,6 +2,7 @@ package dev.sluice.monitor;
 
 import dev.sluice.alert.Alert;
 import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.HandleWatch;
 import dev.sluice.call.Recovery;
 import dev.sluice.call.Resource;
@@ -87,10 +88,10 @@ final class Leaks {
     Set<Call> found = new HashSet<>();
     for (Resource resource : resources.all()) {
       if (resource.isPool() && resource.waiting() > 0) {
-        for (Call call : resource.holders()) {
+        for (CallView call : resource.holders()) {
           HandleWatch handleWatch = call.handleWatch();
           if (handleWatch != null && !handleWatch.recovery().isStillOut()) {
-            found.add(call);
+            found.add(handleWatch.call());
           }
         }
       }

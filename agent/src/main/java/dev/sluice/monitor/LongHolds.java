@@ -2,7 +2,7 @@ package dev.sluice.monitor;
 
 import dev.sluice.alert.Alert;
 import dev.sluice.alert.Frames;
-import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.Caller;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
@@ -25,7 +25,7 @@ final class LongHolds {
 
   void inspect(Resource resource, long now) {
     if (resources.hasDoubts() && resource.gate().active() > 0) {
-      endDoubtful(resource, now);
+      resource.endDoubtful(now - Clock.SECOND); // No hook may be left to end them.
     }
     long warnAfter = resource.policy().warnAfterNanos();
     // An unpooled connection may well be meant to last, or belong to a pool unknown to Sluice.
@@ -33,7 +33,7 @@ final class LongHolds {
     if (warnAfter == Policy.FOREVER || mayLast || resource.gate().active() == 0) {
       return;
     }
-    for (Call call : resource.holders()) {
+    for (CallView call : resource.holders()) {
       if (now - call.since() > warnAfter
           && !call.isLeaked()
           && call.whenClosed(() -> cameBack(call))) {
@@ -49,16 +49,7 @@ final class LongHolds {
     }
   }
 
-  /** No hook may be left to end them, so their permits go back, with no alert and no recovery. */
-  private static void endDoubtful(Resource resource, long now) {
-    for (Call call : resource.holders()) {
-      if (call.isInDoubt() && now - call.since() > Clock.SECOND) {
-        call.close();
-      }
-    }
-  }
-
-  private void cameBack(Call call) {
+  private void cameBack(CallView call) {
     String held = Clock.describe(resources.clock().now() - call.since());
     resources
         .alerts()
@@ -70,7 +61,7 @@ final class LongHolds {
             () -> List.of("came back after " + held + "."));
   }
 
-  private static List<String> describe(Call call, long now) {
+  private static List<String> describe(CallView call, long now) {
     List<String> lines = new ArrayList<>();
     lines.add(
         "has had a permit out for "

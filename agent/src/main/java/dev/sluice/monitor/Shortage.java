@@ -1,7 +1,7 @@
 package dev.sluice.monitor;
 
 import dev.sluice.alert.Alert;
-import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
 import dev.sluice.descriptors.Account;
@@ -102,7 +102,7 @@ final class Shortage {
   }
 
   /** Every call that holds a descriptor. */
-  List<Call> holders() {
+  List<CallView> holders() {
     return withSockets()
         .filter(resource -> resource.gate().active() > 0)
         .flatMap(resource -> resource.holders().stream())

@@ -1,6 +1,6 @@
 package dev.sluice.monitor;
 
-import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.HolderGroup;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** Words a shortage of descriptors: how many are open, of what kinds, and who holds them. */
 final class ShortageText {
-  private record Calls(String resource, List<Call> calls) {
+  private record Calls(String resource, List<CallView> calls) {
     String describe(long now) {
       return Text.count(calls.size(), "call")
           + " to "

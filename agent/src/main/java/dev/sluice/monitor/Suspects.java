@@ -1,6 +1,6 @@
 package dev.sluice.monitor;
 
-import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.Caller;
 import dev.sluice.call.Resource;
 import dev.sluice.support.Clock;
@@ -64,9 +64,9 @@ final class Suspects {
   }
 
   /** Looks at the holders of every resource, for calls that wait behind those of others. */
-  void inspectAll(List<Call> holders, long now) {
+  void inspectAll(List<CallView> holders, long now) {
     if (backoff.isDue(now) && gcRequests.isAvailable()) {
-      List<Call> old =
+      List<CallView> old =
           holders.stream()
               .filter(call -> now - call.since() >= suspiciousAfter(call.resource()))
               .toList();
@@ -85,9 +85,9 @@ final class Suspects {
   }
 
   /** Holders that are all in line count as gone: nobody is left to return a permit. */
-  private static Whereabouts worstOf(List<Call> calls, long openedBy) {
+  private static Whereabouts worstOf(List<CallView> calls, long openedBy) {
     Set<Whereabouts> found = EnumSet.noneOf(Whereabouts.class);
-    for (Call call : sample(calls, openedBy)) {
+    for (CallView call : sample(calls, openedBy)) {
       Whereabouts where = Whereabouts.of(call);
       if (where == Whereabouts.GONE && call.isOpen()) {
         return where;
@@ -102,8 +102,8 @@ final class Suspects {
   }
 
   /** The calls whose holders have ended come first, as they cost no stack; then the oldest. */
-  private static List<Call> sample(List<Call> calls, long openedBy) {
-    record Candidate(Call call, boolean holderLives) {}
+  private static List<CallView> sample(List<CallView> calls, long openedBy) {
+    record Candidate(CallView call, boolean holderLives) {}
     return calls.stream()
         .filter(call -> call.handleWatch() != null && call.since() <= openedBy)
         .map(call -> new Candidate(call, holderLives(call)))
@@ -115,7 +115,7 @@ final class Suspects {
         .toList();
   }
 
-  private static boolean holderLives(Call call) {
+  private static boolean holderLives(CallView call) {
     Caller holder = call.holder();
     return holder == null || holder.liveThread() != null || call.activity().otherUser() != null;
   }

@@ -3,7 +3,7 @@ package dev.sluice.monitor;
 import dev.sluice.alert.CallSite;
 import dev.sluice.alert.Frames;
 import dev.sluice.call.Admission;
-import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.Caller;
 import dev.sluice.call.HandleWatch;
 import dev.sluice.support.Threads;
@@ -24,7 +24,7 @@ enum Whereabouts {
   GONE;
 
   /** May read the thread's stack, which stops that thread, and on Java 17 every thread. */
-  static Whereabouts of(Call call) {
+  static Whereabouts of(CallView call) {
     HandleWatch handleWatch = call.handleWatch();
     Caller other = call.activity().otherUser();
     Caller holder = other != null ? other : call.holder();
@@ -59,12 +59,12 @@ enum Whereabouts {
   }
 
   /** A client's own limit and the descriptors are shared by the calls of several resources. */
-  private static boolean mayWaitBehind(Admission wanted, Call held) {
+  private static boolean mayWaitBehind(Admission wanted, CallView held) {
     return wanted.resource() == held.resource() || wanted.gate() != wanted.resource().gate();
   }
 
   /** Whether the borrower is a pool's thread that has since finished the task that borrowed. */
-  static boolean isInAnotherTask(Call call, Thread borrower) {
+  static boolean isInAnotherTask(CallView call, Thread borrower) {
     return call.task() != Threads.UNKNOWN_TASK && call.task() != Threads.taskOf(borrower);
   }
 

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Timeout;
 /** Who may wait past a library's timeout or queue bound. */
 @Timeout(60)
 class AllowanceTest {
-  private static final Terms ONE_SECOND = Terms.of(Patience.ofMillis(1000));
+  private static final Conditions ONE_SECOND = Conditions.of(Patience.ofMillis(1000));
 
   private final TestClock clock = new TestClock();
   private final TestHeap heap = new TestHeap();
@@ -42,7 +42,7 @@ class AllowanceTest {
           new Alerts(clock, alerts::add),
           TestDescriptors::new,
           heap);
-  private final Call holder = admitted(Terms.DEFAULT);
+  private final Call holder = admitted(Conditions.DEFAULT);
   private final Resource origin = holder.resource();
   private final ExecutorService worker = Executors.newSingleThreadExecutor();
 
@@ -129,7 +129,7 @@ class AllowanceTest {
 
   @Test
   void aLongWaitAtALimitOfSluicesOwnIsReportedThoughNothingFails() {
-    CompletableFuture<Object> call = queue(Terms.DEFAULT);
+    CompletableFuture<Object> call = queue(Conditions.DEFAULT);
     passWhileCallsSucceed(4900);
     assertThat(alerts).isEmpty();
     passWhileCallsSucceed(200);
@@ -141,17 +141,17 @@ class AllowanceTest {
   @Test
   void queueBoundsTheWaitersAtAllGatesTogether() throws Exception {
     resources.apply(Settings.of("http.limit=1,http.queue=2"));
-    CompletableFuture<Object> atACap = queue(Terms.DEFAULT.withCap(new Gate(0)));
-    CompletableFuture<Object> atTheOrigin = queue(Terms.DEFAULT);
+    CompletableFuture<Object> atACap = queue(Conditions.DEFAULT.withCap(new Gate(0)));
+    CompletableFuture<Object> atTheOrigin = queue(Conditions.DEFAULT);
 
-    assertThat(refusal(queue(Terms.DEFAULT.withCap(new Gate(0)))).reason())
+    assertThat(refusal(queue(Conditions.DEFAULT.withCap(new Gate(0)))).reason())
         .isEqualTo(Refusal.QUEUE_FULL);
     assertThat(List.of(atACap, atTheOrigin)).noneMatch(Future::isDone);
   }
 
   @Test
   void pastTheLibrarysBoundCallsAreTakenOnlyWhileTheHeapHasRoom() throws Exception {
-    Terms bounded = Terms.DEFAULT.withLibraryBound(3);
+    Conditions bounded = Conditions.DEFAULT.withLibraryBound(3);
     heap.room = false;
     List<CompletableFuture<Object>> within = List.of(queue(bounded), queue(bounded));
     assertThat(refusal(queue(bounded))).hasMessageContaining("the heap has no room");
@@ -164,7 +164,7 @@ class AllowanceTest {
 
   @Test
   void onceNothingCompletesTheLineShrinksToTheLibrarysBound() throws Exception {
-    Terms bounded = Terms.DEFAULT.withLibraryBound(2);
+    Conditions bounded = Conditions.DEFAULT.withLibraryBound(2);
     CompletableFuture<Object> within = queue(bounded);
     CompletableFuture<Object> past = queue(bounded);
     origin.noteStillSince(clock.now());
@@ -199,23 +199,23 @@ class AllowanceTest {
     return resources.call(Kind.HTTP, "http://shop:80");
   }
 
-  private Call admitted(Terms terms) {
+  private Call admitted(Conditions conditions) {
     Call call = call();
-    assertThat(call.tryAdmit(terms)).isTrue();
+    assertThat(call.tryAdmit(conditions)).isTrue();
     return call;
   }
 
-  private Object block(Terms terms) throws InterruptedException {
+  private Object block(Conditions conditions) throws InterruptedException {
     try {
-      return call().admit(terms);
+      return call().admit(conditions);
     } catch (Rejection rejection) {
       return rejection;
     }
   }
 
-  private CompletableFuture<Object> queue(Terms terms) {
+  private CompletableFuture<Object> queue(Conditions conditions) {
     Outcome outcome = new Outcome();
-    call().admitLater(terms, outcome);
+    call().admitLater(conditions, outcome);
     return outcome;
   }
 

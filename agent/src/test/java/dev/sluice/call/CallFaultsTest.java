@@ -42,15 +42,16 @@ class CallFaultsTest implements Timings, Admission.Callback {
   @Test
   void aFaultWhileOpeningClosesTheCall() {
     failOnOpening = true;
-    assertThatThrownBy(() -> call().admit(Terms.DEFAULT)).isInstanceOf(OutOfMemoryError.class);
-    assertThatThrownBy(() -> call().tryAdmit(Terms.DEFAULT)).isInstanceOf(OutOfMemoryError.class);
+    assertThatThrownBy(() -> call().admit(Conditions.DEFAULT)).isInstanceOf(OutOfMemoryError.class);
+    assertThatThrownBy(() -> call().tryAdmit(Conditions.DEFAULT))
+        .isInstanceOf(OutOfMemoryError.class);
   }
 
   @Test
   void aFaultWhileClosingReachesNobody() throws Exception {
     failOnClosing = true;
     Call call = call();
-    call.admit(Terms.DEFAULT);
+    call.admit(Conditions.DEFAULT);
     call.whenClosed(() -> failIf(true));
     assertThat(call.close()).isTrue();
   }
@@ -58,8 +59,8 @@ class CallFaultsTest implements Timings, Admission.Callback {
   @Test
   void aFaultAfterAnAsynchronousWaitLetsTheCallThrough() throws Exception {
     Call holder = call();
-    holder.admit(Terms.DEFAULT);
-    call().admitLater(Terms.DEFAULT, this);
+    holder.admit(Conditions.DEFAULT);
+    call().admitLater(Conditions.DEFAULT, this);
 
     failOnOpening = true;
     holder.succeed();
@@ -70,7 +71,7 @@ class CallFaultsTest implements Timings, Admission.Callback {
   void aFailingListenerDoesNotUnguardTheFirstCall() throws Exception {
     resources.addListener(resource -> failIf(true));
     Call call = call();
-    call.admit(Terms.DEFAULT);
+    call.admit(Conditions.DEFAULT);
     assertThat(call.resource().gate().active()).isOne();
     call.close();
   }

@@ -38,8 +38,8 @@ class CallTest {
   @Test
   void aRefusalNamesTheFactsAndTheSettingToChange() throws Exception {
     resources.apply(Settings.of("http.limit=1,rule.shop.match=http://shop,rule.shop.max-wait=2s"));
-    call().admit(Terms.DEFAULT);
-    CompletableFuture<Object> outcome = queue(call(), Terms.DEFAULT);
+    call().admit(Conditions.DEFAULT);
+    CompletableFuture<Object> outcome = queue(call(), Conditions.DEFAULT);
 
     clock.advanceMillis(2000);
     assertThat(((Rejection) outcome.get(30, SECONDS)).getMessage())
@@ -58,15 +58,15 @@ class CallTest {
     Resource pool = resources.addPool("orders", size::get);
     for (int i = 0; i < earlierBorrows; i++) {
       Call borrow = pool.call(Caller.current());
-      borrow.admit(Terms.DEFAULT);
+      borrow.admit(Conditions.DEFAULT);
       borrow.giveBack();
     }
     Call first = pool.call(Caller.current());
     Call second = pool.call(Caller.current());
-    first.admit(Terms.DEFAULT);
+    first.admit(Conditions.DEFAULT);
 
     size.set(2);
-    second.admit(Terms.DEFAULT);
+    second.admit(Conditions.DEFAULT);
 
     assertThat(pool.holders()).containsExactlyInAnyOrder(first, second);
     first.close();
@@ -76,8 +76,9 @@ class CallTest {
   @Test
   void oneDeadlineCoversThePermitAndTheDescriptor() throws Exception {
     Call holder = call();
-    holder.admit(Terms.DEFAULT);
-    CompletableFuture<Object> outcome = queue(call(), Terms.DEFAULT.withTimeout(TestClock.SECOND));
+    holder.admit(Conditions.DEFAULT);
+    CompletableFuture<Object> outcome =
+        queue(call(), Conditions.DEFAULT.withTimeout(TestClock.SECOND));
 
     process.open = 240;
     clock.advanceMillis(600);
@@ -97,7 +98,7 @@ class CallTest {
   void aCallWaitingForItsClientsCapHoldsNoPermitOfTheOrigin() throws Exception {
     Gate cap = new Gate(0);
     Call capped = call();
-    CompletableFuture<Object> outcome = queue(capped, Terms.DEFAULT.withCap(cap));
+    CompletableFuture<Object> outcome = queue(capped, Conditions.DEFAULT.withCap(cap));
     assertThat(capped.resource().gate().active()).isZero();
 
     cap.resize(1);
@@ -110,7 +111,7 @@ class CallTest {
   @Test
   void aRefusalAtAClientsCapDoesNotBlameTheOriginsLimit() {
     resources.apply(Settings.of("http.limit=5,http.max-wait=0"));
-    assertThatThrownBy(() -> call().admit(Terms.DEFAULT.withCap(new Gate(0))))
+    assertThatThrownBy(() -> call().admit(Conditions.DEFAULT.withCap(new Gate(0))))
         .hasMessageEndingWith("Raise sluice.http.max-wait or the client's own limit.");
   }
 
@@ -119,7 +120,8 @@ class CallTest {
     Gate route = new Gate(1);
     Gate total = new Gate(0);
     Call capped = call();
-    CompletableFuture<Object> outcome = queue(capped, Terms.DEFAULT.withCap(route).withCap(total));
+    CompletableFuture<Object> outcome =
+        queue(capped, Conditions.DEFAULT.withCap(route).withCap(total));
     assertThat(List.of(route.active(), total.waiting())).containsExactly(1, 1);
     assertThat(capped.resource().gate().active()).isZero();
 
@@ -132,12 +134,12 @@ class CallTest {
 
   @Test
   void aCallClosedJustBeforeItWaitsKeepsNoPermit() throws Exception {
-    call().admit(Terms.DEFAULT);
+    call().admit(Conditions.DEFAULT);
     Gate cap = new Gate(1);
     Call cancelled = call();
     cancelled.close();
 
-    assertThatThrownBy(() -> cancelled.admit(Terms.DEFAULT.withCap(cap)))
+    assertThatThrownBy(() -> cancelled.admit(Conditions.DEFAULT.withCap(cap)))
         .isInstanceOf(Rejection.class);
     assertThat(cap.active()).isZero();
   }
@@ -145,7 +147,7 @@ class CallTest {
   @Test
   void aDisownedCallIsNoLongerItsThreads() throws Exception {
     Call call = call();
-    call.admit(Terms.DEFAULT);
+    call.admit(Conditions.DEFAULT);
     int holds = Caller.current().holds();
 
     call.disown();
@@ -159,7 +161,7 @@ class CallTest {
   void aCallMayLeaveItsCapsBeforeItEnds() {
     Gate cap = new Gate(1);
     Call call = call();
-    assertThat(call.tryAdmit(Terms.DEFAULT.withCap(cap))).isTrue();
+    assertThat(call.tryAdmit(Conditions.DEFAULT.withCap(cap))).isTrue();
 
     call.leaveCaps();
     assertThat(cap.active()).isZero();
@@ -172,11 +174,11 @@ class CallTest {
   @Test
   void aCallThatGoesBackInLineKeepsItsDeadline() throws Exception {
     resources.apply(Settings.of("http.limit=1,http.max-wait=2s"));
-    call().admit(Terms.DEFAULT);
+    call().admit(Conditions.DEFAULT);
     clock.advanceMillis(1500);
     Call again = call();
     again.arrivedAt(0);
-    CompletableFuture<Object> outcome = queue(again, Terms.DEFAULT);
+    CompletableFuture<Object> outcome = queue(again, Conditions.DEFAULT);
 
     clock.advanceMillis(500);
     assertThat(((Rejection) outcome.get(30, SECONDS)).getMessage()).contains("after 2.0 s");
@@ -185,20 +187,21 @@ class CallTest {
   @Test
   void anInterruptLeavesTheLine() throws Exception {
     Call holder = call();
-    holder.admit(Terms.DEFAULT);
+    holder.admit(Conditions.DEFAULT);
 
     Thread.currentThread().interrupt();
-    assertThatThrownBy(() -> call().admit(Terms.DEFAULT)).isInstanceOf(InterruptedException.class);
+    assertThatThrownBy(() -> call().admit(Conditions.DEFAULT))
+        .isInstanceOf(InterruptedException.class);
     holder.succeed();
     assertAllHome(holder.resource());
   }
 
   @Test
   void theQueueBoundAndAZeroWaitRefuseAtOnce() throws Exception {
-    call().admit(Terms.DEFAULT);
+    call().admit(Conditions.DEFAULT);
     for (String setting : List.of("queue", "max-wait")) {
       resources.apply(Settings.of("http.limit=1,http." + setting + "=0"));
-      assertThatThrownBy(() -> call().admit(Terms.DEFAULT))
+      assertThatThrownBy(() -> call().admit(Conditions.DEFAULT))
           .hasMessageContaining("sluice.http." + setting);
     }
   }
@@ -206,7 +209,7 @@ class CallTest {
   @Test
   void aResourceIsForgottenOnlyWhenIdle() throws Exception {
     Call holder = call();
-    holder.admit(Terms.DEFAULT);
+    holder.admit(Conditions.DEFAULT);
     clock.advanceMillis(3_600_000);
     resources.forgetIdle();
     assertThat(resources.all()).containsExactly(holder.resource());
@@ -252,11 +255,11 @@ class CallTest {
     for (int i = 0; i < 2000; i++) {
       Call call = call();
       if (random.nextBoolean()) {
-        call.admit(Terms.DEFAULT);
+        call.admit(Conditions.DEFAULT);
         assertThat(inside.incrementAndGet()).isEqualTo(1);
         inside.decrementAndGet();
-      } else if (!call.tryAdmit(Terms.DEFAULT)) {
-        call.admitLater(Terms.DEFAULT, new Outcome());
+      } else if (!call.tryAdmit(Conditions.DEFAULT)) {
+        call.admitLater(Conditions.DEFAULT, new Outcome());
         LockSupport.parkNanos(random.nextInt(50_000));
       }
       call.close();
@@ -268,10 +271,10 @@ class CallTest {
     return resources.call(Kind.HTTP, ORIGIN);
   }
 
-  private static CompletableFuture<Object> queue(Call call, Terms terms) {
-    assertThat(call.tryAdmit(terms)).isFalse();
+  private static CompletableFuture<Object> queue(Call call, Conditions conditions) {
+    assertThat(call.tryAdmit(conditions)).isFalse();
     Outcome outcome = new Outcome();
-    call.admitLater(terms, outcome);
+    call.admitLater(conditions, outcome);
     return outcome;
   }
 

@@ -74,10 +74,7 @@ class SamplingTest {
   }
 
   private boolean call() {
-    if (sampling.isSpent(now - now % WATCH_PERIOD)) {
-      sampling.skip();
-      return false;
-    }
-    return sampling.take(now);
+    long recent = now - now % WATCH_PERIOD;
+    return sampling.take(sampling.isSpent(recent) ? recent : now);
   }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.call.Caller;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.FleetShare;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resource;
-import dev.sluice.call.Terms;
 import dev.sluice.fleet.Simulation.Node;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Permit;
@@ -150,7 +150,7 @@ class SharesTest {
     fleet.join(4, 10);
     Node impatient = fleet.join("jdbc.fleet-limit=4,jdbc.queue=0", 0);
     fleet.settle();
-    assertThatThrownBy(() -> impatient.pool.call(Caller.current()).admit(Terms.DEFAULT))
+    assertThatThrownBy(() -> impatient.pool.call(Caller.current()).admit(Conditions.DEFAULT))
         .isInstanceOf(Rejection.class)
         .hasMessageContaining("sluice.jdbc.fleet-limit");
     assertThat(fleet.until(() -> impatient.share() == 1)).isLessThan(400);
@@ -163,7 +163,7 @@ class SharesTest {
     fleet.join(4, 10);
     for (int i = 0; i < 20; i++) {
       var call = brief.pool.call(Caller.current());
-      assertThat(call.tryAdmit(Terms.DEFAULT)).isTrue();
+      assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
       call.giveBack();
       fleet.run(200);
     }

@@ -6,9 +6,9 @@ import dev.sluice.alert.Alert;
 import dev.sluice.alert.Alerts;
 import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
@@ -80,7 +80,7 @@ class ForecastTest {
     List<Call> calls = new ArrayList<>();
     while (calls.size() < size) {
       Call call = pool.call(Caller.current());
-      call.admit(Terms.DEFAULT);
+      call.admit(Conditions.DEFAULT);
       calls.add(call);
     }
     calls.forEach(Call::succeed);

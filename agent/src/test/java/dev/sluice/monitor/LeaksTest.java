@@ -7,11 +7,11 @@ import dev.sluice.alert.Alerts;
 import dev.sluice.call.Admission;
 import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Recovery;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.gate.Refusal;
 import dev.sluice.settings.Settings;
@@ -258,7 +258,7 @@ class LeaksTest implements Recovery, Executor {
 
   private Call borrow() throws Exception {
     Call call = newCall();
-    call.admit(Terms.DEFAULT);
+    call.admit(Conditions.DEFAULT);
     call.watch(handle, this);
     return call;
   }
@@ -272,7 +272,7 @@ class LeaksTest implements Recovery, Executor {
   private void startWaiting() {
     newCall()
         .admitLater(
-            Terms.DEFAULT,
+            Conditions.DEFAULT,
             new Admission.Callback() {
               @Override
               public void admitted(long waitedNanos) {}

@@ -7,11 +7,11 @@ import dev.sluice.call.Activity;
 import dev.sluice.call.Admission;
 import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Recovery;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.gate.Patience;
 import dev.sluice.gate.Refusal;
@@ -59,7 +59,7 @@ final class Scene implements AutoCloseable {
   /** The handle is the scene itself, so no leak is ever proven. */
   Call borrow() throws Rejection, InterruptedException {
     Call call = pool.call(Caller.current());
-    call.admit(Terms.of(patience));
+    call.admit(Conditions.of(patience));
     call.watch(this, Recovery.NONE, "driver.");
     calls.add(call);
     return call;

@@ -6,9 +6,9 @@ import dev.sluice.alert.Alert;
 import dev.sluice.alert.Alerts;
 import dev.sluice.call.Admission;
 import dev.sluice.call.Call;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
@@ -62,7 +62,7 @@ class ShortageTest implements Admission.Callback {
     resources.evictors().add(mayClose -> origins.stream().filter(mayClose).forEach(closed::add));
     for (String origin : List.of("http://once:80", "http://steady:80", "http://steady:80")) {
       Call call = resources.call(Kind.HTTP, origin);
-      assertThat(call.tryAdmit(Terms.DEFAULT)).isTrue();
+      assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
       call.succeed();
     }
     look(100);
@@ -78,7 +78,7 @@ class ShortageTest implements Admission.Callback {
   @Test
   void aCollectionNeedsSomethingThatCouldBeCollected() {
     Call holder = resources.call(Kind.HTTP, "http://shop:80");
-    assertThat(holder.tryAdmit(Terms.DEFAULT)).isTrue();
+    assertThat(holder.tryAdmit(Conditions.DEFAULT)).isTrue();
     Call waiter = waitForADescriptor();
     look(10);
     assertThat(garbage.collections).isZero();
@@ -120,8 +120,8 @@ class ShortageTest implements Admission.Callback {
     descriptors.open = resources.budget().mark();
     clock.advanceMillis(15);
     Call call = resources.call(Kind.HTTP, "http://shop:80");
-    assertThat(call.tryAdmit(Terms.DEFAULT)).isFalse();
-    call.admitLater(Terms.DEFAULT, this);
+    assertThat(call.tryAdmit(Conditions.DEFAULT)).isFalse();
+    call.admitLater(Conditions.DEFAULT, this);
     return call;
   }
 

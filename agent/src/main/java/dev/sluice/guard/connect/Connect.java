@@ -2,8 +2,8 @@ package dev.sluice.guard.connect;
 
 import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Rejection;
-import dev.sluice.call.Terms;
 import dev.sluice.guard.Refused;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Policy;
@@ -188,12 +188,12 @@ public final class Connect {
   }
 
   private void awaitTurn() {
-    Terms terms = Terms.DEFAULT.withTimeout(login.timeoutNanos());
+    Conditions conditions = Conditions.DEFAULT.withTimeout(login.timeoutNanos());
     if (IN_MEMORY.matcher(login.database()).lookingAt()) {
-      terms = terms.withSockets(() -> Integer.MAX_VALUE);
+      conditions = conditions.withSockets(() -> Integer.MAX_VALUE);
     }
     try {
-      call.admit(quota == null ? terms : terms.withCap(quota.gate()));
+      call.admit(quota == null ? conditions : conditions.withCap(quota.gate()));
     } catch (Rejection rejection) {
       SQLException cause = refusal != null || quota == null ? refusal : quota.lastRefusal();
       throw new Refused(

@@ -2,10 +2,10 @@ package dev.sluice.guard.pool;
 
 import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.gate.Refusal;
 import dev.sluice.guard.Refused;
 import dev.sluice.guard.Scope;
@@ -63,9 +63,9 @@ public final class PoolGuard<P> {
     }
     PoolLine line = lineOf(pool);
     Call call = scope.begin(line.resource, caller);
-    Terms terms = line.termsFor(LEAST_PATIENCE_MILLIS);
+    Conditions conditions = line.termsFor(LEAST_PATIENCE_MILLIS);
     boolean atOnce = line.isFull() && !call.mayOutwait();
-    return admit(pool, line, call, atOnce ? terms.withTimeout(0) : terms);
+    return admit(pool, line, call, atOnce ? conditions.withTimeout(0) : conditions);
   }
 
   /** Lets a borrower past the line, to a pool that is about to refuse it in its own way. */
@@ -77,7 +77,7 @@ public final class PoolGuard<P> {
     PoolLine line = lineOf(pool);
     Call call = scope.begin(line.resource, caller);
     call.overdraw();
-    return admit(pool, line, call, Terms.DEFAULT);
+    return admit(pool, line, call, Conditions.DEFAULT);
   }
 
   /** The borrowing method has ended. With no handle it failed, and the permit returns. */
@@ -102,11 +102,11 @@ public final class PoolGuard<P> {
     }
   }
 
-  private Borrow admit(P pool, PoolLine line, Call first, Terms terms) {
+  private Borrow admit(P pool, PoolLine line, Call first, Conditions conditions) {
     Call call = first;
     for (int retries = 0; ; retries++) {
       try {
-        return enter(pool, call, await(line, call, terms));
+        return enter(pool, call, await(line, call, conditions));
       } catch (Rejection rejection) {
         noteWait(pool, scope.clock().now() - call.since(), Outcome.REFUSED);
         if (rejection.reason() == Refusal.CLOSED) {
@@ -127,14 +127,14 @@ public final class PoolGuard<P> {
     }
   }
 
-  private static long await(PoolLine line, Call call, Terms terms)
+  private static long await(PoolLine line, Call call, Conditions conditions)
       throws Rejection, InterruptedException {
     if (!line.isFull()) {
-      return call.admit(terms);
+      return call.admit(conditions);
     }
     waitingAnywhere.getAndIncrement();
     try {
-      return call.admit(terms);
+      return call.admit(conditions);
     } finally {
       waitingAnywhere.getAndDecrement();
     }

@@ -1,12 +1,10 @@
 package dev.sluice.guard.pool;
 
-import dev.sluice.call.Call;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Patience;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * the application's classes.
  */
 final class PoolLine {
-  private record KnownTerms(long timeoutMillis, Terms terms) {}
+  private record KnownTerms(long timeoutMillis, Conditions conditions) {}
 
   final Resources resources;
   final Resource resource;
@@ -27,13 +25,13 @@ final class PoolLine {
     this.resource = resource;
   }
 
-  Terms termsFor(long timeoutMillis) {
+  Conditions termsFor(long timeoutMillis) {
     KnownTerms known = latest;
     if (known == null || known.timeoutMillis != timeoutMillis) {
-      known = new KnownTerms(timeoutMillis, Terms.of(Patience.ofMillis(timeoutMillis)));
+      known = new KnownTerms(timeoutMillis, Conditions.of(Patience.ofMillis(timeoutMillis)));
       latest = known;
     }
-    return known.terms;
+    return known.conditions;
   }
 
   boolean isFull() {
@@ -43,9 +41,6 @@ final class PoolLine {
 
   /** Ends the borrows of a pool that has shut down, and frees its name. */
   void retire() {
-    List<Call> out = resource.holders();
-    out.forEach(Call::close);
     resources.removePool(resource);
-    out.forEach(Call::detachSite); // A slot that never comes back keeps its call.
   }
 }

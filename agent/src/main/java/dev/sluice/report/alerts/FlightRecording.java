@@ -38,13 +38,13 @@ final class FlightRecording implements Outlet.Destination {
     @Label("Count")
     long count;
 
-    @Label("Call Site")
+    @Label("CallView Site")
     @Nullable String site;
 
     @Label("Details")
     String details = "";
 
-    @Label("Stack of the Call Site")
+    @Label("Stack of the CallView Site")
     String stack = "";
 
     static void record(Alert alert) {

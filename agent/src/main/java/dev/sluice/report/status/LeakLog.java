@@ -2,7 +2,7 @@ package dev.sluice.report.status;
 
 import dev.sluice.alert.CallSite;
 import dev.sluice.alert.Frames;
-import dev.sluice.call.Call;
+import dev.sluice.call.CallView;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
 import java.time.Instant;
@@ -44,7 +44,7 @@ final class LeakLog implements Resources.Listener {
   public void added(Resource resource) {}
 
   @Override
-  public synchronized void leaked(Call call) {
+  public synchronized void leaked(CallView call) {
     total++;
     CallSite where = call.site();
     List<StackTraceElement> key = where == null ? List.of() : List.copyOf(where.identity());

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.alert.Alerts;
 import dev.sluice.call.Call;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
@@ -120,7 +120,7 @@ class CatalogTest {
 
   private Resource call(String origin) {
     Call call = resources.call(Kind.HTTP, origin);
-    assertThat(call.tryAdmit(Terms.DEFAULT)).isTrue();
+    assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
     call.succeed();
     return call.resource();
   }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.alert.Alerts;
 import dev.sluice.call.Call;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
@@ -36,7 +36,7 @@ class LeakLogTest {
 
   private void leakAt(int line, String origin) {
     Call call = resources.call(Kind.HTTP, origin);
-    call.tryAdmit(Terms.DEFAULT);
+    call.tryAdmit(Conditions.DEFAULT);
     StackTraceElement[] stack = new StackTraceElement[150];
     Arrays.fill(stack, new StackTraceElement("shop.Orders", "find", "Orders.java", line));
     call.site().setStackTrace(stack);

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.sluice.alert.Alerts;
+import dev.sluice.call.Conditions;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
@@ -42,7 +42,7 @@ class StatusTest {
   @Test
   void observingGivesTheLimitThatWasNeededAndWhoHoldsThePermits() throws IOException {
     for (int call = 0; call < 5; call++) {
-      resources.call(Kind.HTTP, ORIGIN).tryAdmit(Terms.DEFAULT);
+      resources.call(Kind.HTTP, ORIGIN).tryAdmit(Conditions.DEFAULT);
       clock.advanceMillis(500);
     }
     assertThat(values())
@@ -70,7 +70,7 @@ class StatusTest {
     for (int origin = 0; origin < 1000; origin++) {
       resources.call(Kind.HTTP, "http://a" + origin + ":80").close();
     }
-    resources.call(Kind.HTTP, ORIGIN).tryAdmit(Terms.DEFAULT);
+    resources.call(Kind.HTTP, ORIGIN).tryAdmit(Conditions.DEFAULT);
     resources.addPool("\"},\\ é \uD83D", () -> 5);
     assertThat(values())
         .containsEntry("/resourceCount", "1002")
@@ -84,7 +84,7 @@ class StatusTest {
   @Test
   void theManualNamesEveryField() throws IOException {
     var call = resources.call(Kind.HTTP, ORIGIN);
-    call.tryAdmit(Terms.DEFAULT);
+    call.tryAdmit(Conditions.DEFAULT);
     resources.noteLeak(call);
     resources.owners().add(this, "client");
     String manual = Files.readString(Path.of("../docs/monitoring.md"), UTF_8);

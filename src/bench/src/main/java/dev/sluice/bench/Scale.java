@@ -5,7 +5,7 @@ import dev.sluice.call.Admission;
 import dev.sluice.call.Call;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
+import dev.sluice.call.Conditions;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.monitor.Watch;
 import dev.sluice.settings.Kind;
@@ -36,7 +36,7 @@ final class Scale implements Admission.Callback {
   static List<Row> measure() throws Exception {
     Scale scale = new Scale();
     Watch.start(scale.resources);
-    scale.resources.call(Kind.HTTP, ORIGIN).admit(Terms.DEFAULT);
+    scale.resources.call(Kind.HTTP, ORIGIN).admit(Conditions.DEFAULT);
     scale.queueAndCancel(100_000);
     scale.visit(100_000);
 
@@ -85,8 +85,8 @@ final class Scale implements Admission.Callback {
     long start = System.nanoTime();
     for (int i = 0; i < count; i++) {
       calls[i] = resources.call(Kind.HTTP, ORIGIN);
-      if (!calls[i].tryAdmit(Terms.DEFAULT)) {
-        calls[i].admitLater(Terms.DEFAULT, this);
+      if (!calls[i].tryAdmit(Conditions.DEFAULT)) {
+        calls[i].admitLater(Conditions.DEFAULT, this);
       }
     }
     long queueing = System.nanoTime() - start;
@@ -107,7 +107,7 @@ final class Scale implements Admission.Callback {
     long start = System.nanoTime();
     for (int i = 0; i < origins; i++) {
       Call call = resources.call(Kind.HTTP, "http://host" + i + round);
-      call.admit(Terms.DEFAULT);
+      call.admit(Conditions.DEFAULT);
       call.succeed();
     }
     return (System.nanoTime() - start) / (double) origins;

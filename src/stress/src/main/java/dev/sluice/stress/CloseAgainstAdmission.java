@@ -3,7 +3,7 @@ package dev.sluice.stress;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import dev.sluice.call.Call;
-import dev.sluice.call.Terms;
+import dev.sluice.call.Conditions;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -21,7 +21,7 @@ public class CloseAgainstAdmission {
 
   @Actor
   public void admit(ZI_Result result) {
-    result.r1 = call.tryAdmit(Terms.DEFAULT);
+    result.r1 = call.tryAdmit(Conditions.DEFAULT);
   }
 
   @Actor

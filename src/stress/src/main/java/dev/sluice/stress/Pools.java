@@ -5,7 +5,7 @@ import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
-import dev.sluice.call.Terms;
+import dev.sluice.call.Conditions;
 import dev.sluice.descriptors.OpenFiles;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.Clock;
@@ -27,7 +27,7 @@ final class Pools {
 
   static Call admitted() {
     Call call = arriving();
-    if (!call.tryAdmit(Terms.DEFAULT)) {
+    if (!call.tryAdmit(Conditions.DEFAULT)) {
       throw new IllegalStateException("a new pool is full");
     }
     return call;

@@ -21,7 +21,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** Runs seeded workloads without and with the agent; docs/correctness.md has the method. */
+/** Runs seeded workloads without and with the agent; docs/testing.md has the method. */
 @Full
 @Isolated("It compares the times of two runs")
 class TwinIT {

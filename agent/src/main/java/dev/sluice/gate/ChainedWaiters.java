@@ -10,7 +10,7 @@ import java.util.function.BiConsumer;
  * <p>While they wait here, those gates see nothing succeed, and would take a burst for an outage.
  * So each success here counts there too. Guarded by the gate's lock.
  */
-final class Feeders {
+final class ChainedWaiters {
   /** Keeps the looks at a long line to a small share of the time. */
   private static final long NANOS_PER_WAITER = 5_000;
 

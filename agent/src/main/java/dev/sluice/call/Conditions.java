@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
  *     at the resource's gate.
  * @param sockets what the client already has open for this call to use
  */
-public record Terms(
+public record Conditions(
     Patience patience,
     long timeoutNanos,
     long connectNanos,
@@ -28,40 +28,40 @@ public record Terms(
     int libraryBound,
     OpenSockets sockets) {
   /** For a library that never queues. */
-  public static final Terms DEFAULT = of(Patience.DEFAULT);
+  public static final Conditions DEFAULT = of(Patience.DEFAULT);
 
-  public static Terms of(Patience patience) {
-    return new Terms(
+  public static Conditions of(Patience patience) {
+    return new Conditions(
         patience, Long.MAX_VALUE, Long.MAX_VALUE, List.of(), Integer.MAX_VALUE, OpenSockets.NONE);
   }
 
-  public Terms withTimeout(long nanos) {
-    return new Terms(patience, nanos, connectNanos, caps, libraryBound, sockets);
+  public Conditions withTimeout(long nanos) {
+    return new Conditions(patience, nanos, connectNanos, caps, libraryBound, sockets);
   }
 
-  public Terms withConnectTimeout(long nanos) {
-    return new Terms(patience, timeoutNanos, nanos, caps, libraryBound, sockets);
+  public Conditions withConnectTimeout(long nanos) {
+    return new Conditions(patience, timeoutNanos, nanos, caps, libraryBound, sockets);
   }
 
   /** As libraries give it: zero or less stands for none. */
-  public Terms withConnectMillis(long millis) {
+  public Conditions withConnectMillis(long millis) {
     return millis > 0 ? withConnectTimeout(TimeUnit.MILLISECONDS.toNanos(millis)) : this;
   }
 
   /** Adds a gate, to be passed after those added before it. */
-  public Terms withCap(Gate gate) {
+  public Conditions withCap(Gate gate) {
     List<Gate> more = new ArrayList<>(caps);
     more.add(gate);
-    return new Terms(
+    return new Conditions(
         patience, timeoutNanos, connectNanos, List.copyOf(more), libraryBound, sockets);
   }
 
-  public Terms withLibraryBound(long calls) {
+  public Conditions withLibraryBound(long calls) {
     int bound = (int) Math.min(calls, Integer.MAX_VALUE);
-    return new Terms(patience, timeoutNanos, connectNanos, caps, bound, sockets);
+    return new Conditions(patience, timeoutNanos, connectNanos, caps, bound, sockets);
   }
 
-  public Terms withSockets(OpenSockets open) {
-    return new Terms(patience, timeoutNanos, connectNanos, caps, libraryBound, open);
+  public Conditions withSockets(OpenSockets open) {
+    return new Conditions(patience, timeoutNanos, connectNanos, caps, libraryBound, open);
   }
 }
