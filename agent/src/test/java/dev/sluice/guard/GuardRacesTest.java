@@ -1,0 +1,202 @@
+package dev.sluice.guard;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.alert.Alerts;
+import dev.sluice.call.Resource;
+import dev.sluice.call.Resources;
+import dev.sluice.descriptors.TestDescriptors;
+import dev.sluice.settings.Settings;
+import dev.sluice.support.Clock;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Races a grant against each other way in which a wait can end, with no library involved. */
+class GuardRacesTest {
+  private static final int ROUNDS = 500;
+  private static final String ORIGIN = "http://origin:80";
+
+  private final Resources resources =
+      new Resources(
+          Settings.of("http.limit=1"),
+          Clock.SYSTEM,
+          new Alerts(Clock.SYSTEM, alert -> {}),
+          TestDescriptors::new);
+  private final Scope scope = new Scope(resources, type -> false);
+  private final AsyncGuard async = new AsyncGuard(scope);
+  private final BlockingGuard blocking = new BlockingGuard(scope);
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  /** How each call that waited was settled. A second entry for one call fails the next round. */
+  private final BlockingQueue<String> outcomes = new LinkedBlockingQueue<>();
+
+  @AfterEach
+  void nothingIsLeftOver() throws Exception {
+    threads.shutdown();
+    assertThat(threads.awaitTermination(20, SECONDS)).isTrue();
+    assertThat(outcomes).isEmpty();
+    assertThat(resources.budget().calls()).isZero();
+  }
+
+  @Test
+  void callIsStartedOrCancelledAndNeverBoth() throws Exception {
+    raceTheGrant(Runnable::run, Terms.NEVER_QUEUES, this::cancel, "started", "cancelled");
+  }
+
+  @Test
+  void callIsStartedOrAbortedAndNeverBoth() throws Exception {
+    raceTheGrant(
+        threads,
+        Terms.NEVER_QUEUES,
+        call -> call.abort(new IOException("shut down")),
+        "started",
+        "shut down");
+  }
+
+  @Test
+  void executorThatRefusesFailsTheCallOnce() throws Exception {
+    Executor stopped =
+        task -> {
+          throw new RejectedExecutionException("stopped");
+        };
+    raceTheGrant(stopped, Terms.NEVER_QUEUES, this::cancel, "stopped", "cancelled");
+  }
+
+  @Test
+  void refusalAndCancelSettleACallOnce() throws Exception {
+    Terms noRoom = Terms.NEVER_QUEUES.withTimeout(1);
+    raceTheGrant(threads, noRoom, this::cancel, "started", "cancelled", "refused");
+  }
+
+  @Test
+  void parkedCallThatIsEndedKeepsNoPermit() throws Exception {
+    for (int round = 0; round < ROUNDS; round++) {
+      AsyncCall holder = takeThePermit();
+      BlockingCall call = blocking.begin(ORIGIN);
+      race(() -> admit(call), holder::succeed, call::abandon);
+      assertThat(outcomes.remove()).isIn("started", "Canceled");
+      awaitIdle();
+    }
+  }
+
+  @Test
+  void parkedCallThatIsInterruptedKeepsNoPermit() throws Exception {
+    for (int round = 0; round < ROUNDS; round++) {
+      AsyncCall holder = takeThePermit();
+      Thread caller = new Thread(() -> admit(blocking.begin(ORIGIN)));
+      caller.start();
+      race(holder::succeed, caller::interrupt);
+      caller.join();
+      assertThat(outcomes.remove()).matches("started|Sluice: interrupted.*");
+      awaitIdle();
+    }
+  }
+
+  private void raceTheGrant(
+      Executor executor, Terms terms, Consumer<AsyncCall> rival, String... possible)
+      throws Exception {
+    for (int round = 0; round < ROUNDS; round++) {
+      AsyncCall holder = takeThePermit();
+      AsyncCall call = async.begin(ORIGIN);
+      assertThat(call.tryStart(terms)).isFalse();
+      assertThat(call.startLater(terms, new Noting(call, executor))).isTrue();
+      race(holder::succeed, () -> rival.accept(call));
+      assertThat(outcomes.poll(20, SECONDS)).isIn((Object[]) possible);
+      awaitIdle();
+      assertThat(outcomes).isEmpty();
+    }
+  }
+
+  private void cancel(AsyncCall call) {
+    if (call.cancel()) {
+      outcomes.add("cancelled");
+    }
+  }
+
+  private void admit(BlockingCall call) {
+    try {
+      call.admit(Terms.NEVER_QUEUES, denial -> new IOException("refused"));
+      outcomes.add("started");
+      call.succeed();
+    } catch (Refused refused) {
+      outcomes.add(refused.exception().getMessage());
+    }
+  }
+
+  private AsyncCall takeThePermit() {
+    AsyncCall holder = async.begin(ORIGIN);
+    assertThat(holder.tryStart(Terms.NEVER_QUEUES)).isTrue();
+    return holder;
+  }
+
+  private void awaitIdle() {
+    Resource origin = resources.all().iterator().next();
+    long deadline = System.nanoTime() + SECONDS.toNanos(20);
+    while (origin.gate().active() != 0 || origin.gate().takesTurns() || origin.waiting() != 0) {
+      assertThat(System.nanoTime()).as("every permit comes back").isLessThan(deadline);
+      LockSupport.parkNanos(10_000);
+    }
+  }
+
+  private void race(Runnable... actors) throws Exception {
+    CyclicBarrier start = new CyclicBarrier(actors.length);
+    List<Future<?>> running = new ArrayList<>();
+    for (Runnable actor : actors) {
+      running.add(
+          threads.submit(
+              () -> {
+                start.await();
+                actor.run();
+                return null;
+              }));
+    }
+    for (Future<?> actor : running) {
+      actor.get(20, SECONDS);
+    }
+  }
+
+  private final class Noting implements AsyncCall.Deferred {
+    private final AsyncCall call;
+    private final Executor executor;
+
+    Noting(AsyncCall call, Executor executor) {
+      this.call = call;
+      this.executor = executor;
+    }
+
+    @Override
+    public Executor executor() {
+      return executor;
+    }
+
+    @Override
+    public void start(long waitedNanos) {
+      outcomes.add(call.isActive() ? "started" : "started without a permit");
+      call.succeed();
+    }
+
+    @Override
+    public void fail(Throwable cause) {
+      outcomes.add(cause.getMessage());
+    }
+
+    @Override
+    public Throwable refusal(Denial denial) {
+      return new IOException("refused");
+    }
+  }
+}
