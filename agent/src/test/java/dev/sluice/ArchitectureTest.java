@@ -16,8 +16,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 
 /** Holds the code to the table of packages in docs/architecture.md. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ArchitectureTest {
   private static final String ROOT = "dev.sluice.";
   private static final String BELOW_CALL = "support gate settings alert limit descriptors";
@@ -41,14 +43,14 @@ class ArchitectureTest {
           Map.entry("boot", BELOW_CALL + " call fleet monitor report guard weave"),
           Map.entry("cli", "support settings boot"));
 
-  private static final JavaClasses CLASSES =
+  private final JavaClasses code =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.sluice");
 
   @Test
   void everyPackageIsInTheTable() {
-    assertThat(CLASSES.getPackage("dev.sluice").getSubpackages())
+    assertThat(code.getPackage("dev.sluice").getSubpackages())
         .extracting(JavaPackage::getRelativeName)
         .containsExactlyInAnyOrderElementsOf(MAY_USE.keySet());
   }
@@ -64,7 +66,7 @@ class ArchitectureTest {
                 .resideOutsideOfPackage(ROOT + "adapter.micrometer")
                 .should()
                 .dependOnClassesThat(areOutside(name + " " + allowed))
-                .check(CLASSES));
+                .check(code));
   }
 
   /** It hands the meters a registry, and with it the resources to measure. */
@@ -75,7 +77,7 @@ class ArchitectureTest {
         .resideInAPackage(ROOT + "adapter.micrometer")
         .should()
         .dependOnClassesThat(areOutside("adapter support guard report call"))
-        .check(CLASSES);
+        .check(code);
   }
 
   @Test
@@ -86,7 +88,7 @@ class ArchitectureTest {
         .should()
         .onlyHaveDependentClassesThat()
         .haveNameMatching("dev\\.sluice\\.((call|guard)\\..*|monitor\\.(Leaks|Dropped).*)")
-        .check(CLASSES);
+        .check(code);
   }
 
   @Test
@@ -97,7 +99,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("net.bytebuddy..")
-        .check(CLASSES);
+        .check(code);
   }
 
   private static DescribedPredicate<JavaClass> areOutside(String names) {

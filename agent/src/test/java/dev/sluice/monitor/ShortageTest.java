@@ -13,6 +13,7 @@ import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
 import dev.sluice.support.TestClock;
+import dev.sluice.support.TestHeap;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +27,12 @@ class ShortageTest implements Admission.Callback {
   private final TestDescriptors descriptors = new TestDescriptors();
   private final List<Alert> alerts = new ArrayList<>();
   private final Resources resources =
-      new Resources(Settings.of(""), clock, new Alerts(clock, alerts::add), () -> descriptors);
+      new Resources(
+          Settings.of(""),
+          clock,
+          new Alerts(clock, alerts::add),
+          () -> descriptors,
+          new TestHeap());
   private final TestGarbage garbage = new TestGarbage();
   private final Watch watch = new Watch(resources, Runnable::run, garbage);
   private int evictions;
