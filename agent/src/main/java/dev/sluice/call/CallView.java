@@ -1,7 +1,9 @@
 package dev.sluice.call;
 
 import dev.sluice.alert.CallSite;
+import dev.sluice.gate.Gate;
 import dev.sluice.support.Threads;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What monitoring and reports may know of a call. Nothing here changes its course. */
@@ -10,6 +12,9 @@ public interface CallView {
 
   /** The thread that made the call. */
   Caller caller();
+
+  /** The gates of its client's limits at which it has a permit. */
+  List<Gate> caps();
 
   /** The thread last known to have the call in its hands; none while a client runs it alone. */
   @Nullable Caller holder();

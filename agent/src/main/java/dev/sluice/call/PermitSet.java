@@ -10,6 +10,7 @@ import dev.sluice.gate.Waiter;
 import dev.sluice.settings.Kind;
 import dev.sluice.support.Faults;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,6 +125,10 @@ abstract class PermitSet {
     }
     release(permit);
     releaseCaps();
+  }
+
+  public final List<Gate> caps() {
+    return Arrays.stream(caps).filter(cap -> !cap.isReleased()).map(Permit::gate).toList();
   }
 
   final void releaseCaps() {

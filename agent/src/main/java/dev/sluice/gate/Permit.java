@@ -18,6 +18,10 @@ public final class Permit {
     return gate;
   }
 
+  public boolean isReleased() {
+    return released != 0;
+  }
+
   /** Gives the permit back, from any thread. Returns false, and does nothing, if it already was. */
   public boolean release() {
     if (released != 0 || !RELEASED.compareAndSet(this, 0, 1)) {

@@ -5,6 +5,7 @@ import dev.sluice.call.Admission;
 import dev.sluice.call.CallView;
 import dev.sluice.call.Caller;
 import dev.sluice.call.Resource;
+import dev.sluice.gate.Gate;
 import dev.sluice.support.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,12 +18,15 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Resources whose every holder is waiting for one of them, so that none can come free. */
-record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
+/**
+ * Gates whose every holder is waiting at one of them, so that none can come free. A gate is a
+ * resource's own, or stands for a client's limit.
+ */
+record Cycle(Set<Gate> gates, List<Cycle.Link> links) {
   private static final int MOST_LINES = 6;
 
   /** A thread that holds one permit and waits for another. */
-  record Link(CallView held, Caller thread, Admission wanted) {
+  record Link(CallView held, Caller thread, Admission wanted, Gate wantedGate) {
     /**
      * Whether the thread surely needs the second permit before it can return the first. It may not
      * if it asks again from the same place, as a loop that hands on what it opens does, or if it
@@ -39,28 +43,66 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
           && new Stacks(first.stack(), again.stack()).isOneTask();
     }
 
+    boolean isAtCap() {
+      return wantedGate != wanted.resource().gate();
+    }
+
     boolean isInAnotherTask() {
       Thread live = thread.liveThread();
       return live != null && thread == held.caller() && Whereabouts.isInAnotherTask(held, live);
     }
   }
 
-  /** The cycles among these resources, without those that are merely stuck behind one. */
-  static List<Cycle> among(Iterable<Resource> stalled) {
-    Map<Resource, List<Link>> stuck = new HashMap<>();
+  /**
+   * The cycles among some gates, without those that are merely stuck behind one.
+   *
+   * @param stalled the resources whose own gates are looked at
+   * @param capped the calls whose clients' limits are looked at
+   */
+  static List<Cycle> among(List<Resource> stalled, List<CallView> capped) {
+    Map<Gate, List<CallView>> holders = new HashMap<>();
     for (Resource resource : stalled) {
-      List<Link> links = linksIfStuck(resource);
-      if (links != null) {
-        stuck.put(resource, links);
+      if (resource.gate().waiting() > 0) {
+        holders.put(resource.gate(), resource.holders());
       }
     }
-    Map<Resource, Set<Resource>> reach = new HashMap<>();
-    stuck.keySet().forEach(resource -> reach.put(resource, reachableFrom(resource, stuck)));
+    for (CallView call : capped) {
+      call.caps()
+          .forEach(cap -> holders.computeIfAbsent(cap, absent -> new ArrayList<>()).add(call));
+    }
+    Map<Gate, List<Link>> stuck = new HashMap<>();
+    holders.forEach(
+        (gate, calls) -> {
+          List<Link> links = linksIfStuck(gate, calls);
+          if (links != null) {
+            stuck.put(gate, links);
+          }
+        });
+    Map<Gate, Set<Gate>> reach = new HashMap<>();
+    stuck.keySet().forEach(gate -> reach.put(gate, reachableFrom(gate, stuck)));
     return reach.values().stream()
         .distinct()
         .filter(set -> set.stream().allMatch(member -> set.equals(reach.get(member))))
         .map(set -> new Cycle(set, linksOf(set, stuck)))
         .toList();
+  }
+
+  /** The resources that its threads wait for. */
+  List<Resource> resources() {
+    return waits().stream().map(Admission::resource).distinct().toList();
+  }
+
+  /** The waits that an overdraft would end: those at a limit that is Sluice's alone. */
+  List<Admission> waitsAtOwnLimit() {
+    return links.stream()
+        .filter(link -> !link.isAtCap() && !link.wanted.resource().isAtPoolSize())
+        .map(Link::wanted)
+        .toList();
+  }
+
+  /** Who is using a response cannot be seen as it can for a pooled connection. */
+  boolean passesACap() {
+    return links.stream().anyMatch(Link::isAtCap);
   }
 
   List<Admission> waits() {
@@ -82,7 +124,7 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
   }
 
   boolean hasHandOffs() {
-    return resources.stream().anyMatch(Resource::hasHandOffs);
+    return links.stream().anyMatch(link -> link.held.resource().hasHandOffs());
   }
 
   /** The shortest patience of those who wait. */
@@ -115,24 +157,22 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
         .toList();
   }
 
-  private static @Nullable List<Link> linksIfStuck(Resource resource) {
-    if (resource.gate().waiting() == 0) {
+  private static @Nullable List<Link> linksIfStuck(Gate gate, List<CallView> holders) {
+    if (gate.waiting() == 0) {
       return null;
     }
     List<Link> links = new ArrayList<>();
-    for (CallView call : resource.holders()) {
+    for (CallView call : holders) {
       Caller holder = call.holder();
       Admission wanted = holder == null ? null : holder.stuckOn();
-      if (isInUse(call)
-          || holder == null
-          || wanted == null
-          || wanted.gate() != wanted.resource().gate()) {
+      Gate wantedGate = wanted == null ? null : wanted.gate();
+      if (isInUse(call) || holder == null || wanted == null || wantedGate == null) {
         return null;
       }
-      links.add(new Link(call, holder, wanted));
+      links.add(new Link(call, holder, wanted, wantedGate));
     }
-    // A permit that has been granted but is not yet on the roster is on its way to being used.
-    return links.isEmpty() || links.size() != resource.gate().active() ? null : links;
+    // A permit that has been granted but is not yet listed is on its way to being used.
+    return links.isEmpty() || links.size() != gate.active() ? null : links;
   }
 
   /** Such a connection can come back whatever its borrower waits for. */
@@ -140,20 +180,20 @@ record Cycle(Set<Resource> resources, List<Cycle.Link> links) {
     return call.activity().isRunningStatement() || call.activity().otherUser() != null;
   }
 
-  private static Set<Resource> reachableFrom(Resource start, Map<Resource, List<Link>> stuck) {
-    Set<Resource> reached = new LinkedHashSet<>(List.of(start));
-    Deque<Resource> unvisited = new ArrayDeque<>(reached);
+  private static Set<Gate> reachableFrom(Gate start, Map<Gate, List<Link>> stuck) {
+    Set<Gate> reached = new LinkedHashSet<>(List.of(start));
+    Deque<Gate> unvisited = new ArrayDeque<>(reached);
     while (!unvisited.isEmpty()) {
       for (Link link : stuck.getOrDefault(unvisited.remove(), List.of())) {
-        if (reached.add(link.wanted.resource())) {
-          unvisited.add(link.wanted.resource());
+        if (reached.add(link.wantedGate)) {
+          unvisited.add(link.wantedGate);
         }
       }
     }
     return reached;
   }
 
-  private static List<Link> linksOf(Set<Resource> members, Map<Resource, List<Link>> stuck) {
+  private static List<Link> linksOf(Set<Gate> members, Map<Gate, List<Link>> stuck) {
     return members.stream()
         .flatMap(member -> stuck.getOrDefault(member, List.of()).stream())
         .toList();

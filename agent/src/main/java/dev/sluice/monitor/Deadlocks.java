@@ -2,12 +2,14 @@ package dev.sluice.monitor;
 
 import dev.sluice.alert.Alert;
 import dev.sluice.call.Admission;
+import dev.sluice.call.CallView;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
 import dev.sluice.gate.Gate;
 import dev.sluice.gate.Refusal;
 import dev.sluice.support.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +34,7 @@ final class Deadlocks {
   /** A reserve is dropped after this long without a nested borrow. */
   private static final long RESERVE_LIFE = 20 * Clock.SECOND;
 
+  private static final long BETWEEN_LOOKS_AT_CAPS = 100 * Clock.MILLISECOND;
   private static final int LEAST_OVERDRAFT = 32;
   private static final int MOST_RESERVE = 4;
 
@@ -39,6 +42,7 @@ final class Deadlocks {
   private final GcRequests gcRequests;
   private final Map<Resource, Long> lastOverdraft = new HashMap<>();
   private final Map<Resource, Long> lastNesting = new HashMap<>();
+  private long capsDue;
 
   Deadlocks(Resources resources, GcRequests gcRequests) {
     this.resources = resources;
@@ -53,7 +57,7 @@ final class Deadlocks {
             .filter(stall -> stall.stillSince < now || lastOverdraft.containsKey(stall.resource))
             .map(stall -> stall.resource)
             .toList();
-    for (Cycle cycle : Cycle.among(still)) {
+    for (Cycle cycle : Cycle.among(still, cappedCalls(stalls.values(), now))) {
       resolve(
           cycle,
           cycle.resources().stream().map(stalls::get).filter(Objects::nonNull).toList(),
@@ -61,9 +65,29 @@ final class Deadlocks {
     }
   }
 
+  /** A client's limit can be held by calls to any origin, so finding them takes a look at all. */
+  private List<CallView> cappedCalls(Collection<Stall> stalls, long now) {
+    boolean wanted =
+        stalls.stream()
+            .anyMatch(
+                stall ->
+                    now - stall.stillSince >= BEFORE_OVERDRAFT
+                        && stall.resource.waiting() > stall.resource.gate().waiting());
+    if (!wanted || now < capsDue) {
+      return List.of();
+    }
+    capsDue = now + BETWEEN_LOOKS_AT_CAPS;
+    return resources.all().stream()
+        .filter(resource -> !resource.isPool() && resource.gate().active() > 0)
+        .flatMap(resource -> resource.holders().stream())
+        .toList();
+  }
+
   private void resolve(Cycle cycle, List<Stall> stalls, long now) {
-    List<Admission> atOwnLimit =
-        cycle.waits().stream().filter(wait -> !wait.resource().isAtPoolSize()).toList();
+    if (stalls.isEmpty()) {
+      return; // Its waiters came after the watch last looked.
+    }
+    List<Admission> atOwnLimit = cycle.waitsAtOwnLimit();
     if (atOwnLimit.isEmpty()) {
       resolveAtPoolSize(cycle, stalls, deepest(cycle.waits()), now);
     } else {
@@ -94,7 +118,7 @@ final class Deadlocks {
   }
 
   private void resolveAtPoolSize(Cycle cycle, List<Stall> stalls, Admission victim, long now) {
-    boolean doubtful = cycle.isDoubtful();
+    boolean doubtful = cycle.isDoubtful() || cycle.passesACap();
     boolean reported = stalls.get(0).reported;
     long halfPatience = cycle.patience() / 2;
     if (doubtful || cycle.threads() < 2) {

@@ -5,9 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.call.Activity;
 import dev.sluice.call.Call;
 import dev.sluice.call.Caller;
+import dev.sluice.call.Conditions;
+import dev.sluice.call.Resource;
+import dev.sluice.gate.Gate;
 import dev.sluice.gate.Refusal;
+import dev.sluice.settings.Kind;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -32,6 +37,61 @@ class DeadlocksTest {
     assertThat(scene.garbage.collections).isPositive();
     assertThat(scene.deadlocks()).hasSize(1);
     assertThat(scene.pool.learnedReserve()).isOne();
+  }
+
+  @Test
+  void cycleThroughAClientsLimitIsReportedAndFailsNoCall() {
+    Conditions client = Conditions.of(scene.patience).withCap(new Gate(2));
+    Scene.Script nested =
+        () -> {
+          request("http://shop:80", client);
+          bothHold.countDown();
+          bothHold.await();
+          request("http://prices:80", client);
+        };
+    scene.start(nested);
+    scene.start(nested);
+    awaitWaiters(2);
+    scene.passMillis(9000);
+    assertThat(scene.deadlocks()).isEmpty();
+
+    scene.passMillis(3000);
+    assertThat(scene.deadlocks()).hasSize(1);
+    assertThat(scene.refusals).isEmpty();
+  }
+
+  @Test
+  void cycleThroughAClientsLimitAndSluicesOwnGetsAnOverdraft() {
+    scene = new Scene("jdbc.limit=1", 10);
+    Conditions client = Conditions.of(scene.patience).withCap(new Gate(1));
+    scene.start(
+        () -> {
+          hold();
+          request("http://shop:80", client);
+        });
+    scene.start(
+        () -> {
+          request("http://shop:80", client);
+          bothHold.countDown();
+          Call unused = scene.borrow();
+          Scene.stay();
+        });
+    awaitWaiters(2);
+    scene.passMillis(2500);
+    assertThat(scene.deadlocks()).hasSize(1);
+    assertThat(scene.pool.gate().active()).isEqualTo(2);
+    assertThat(scene.refusals).isEmpty();
+  }
+
+  private void awaitWaiters(int count) {
+    while (scene.resources.all().stream().mapToInt(Resource::waiting).sum() < count) {
+      LockSupport.parkNanos(50_000);
+    }
+    scene.awaitWaiters(0);
+  }
+
+  private void request(String origin, Conditions client) throws Exception {
+    scene.resources.call(Kind.HTTP, origin).admit(client);
   }
 
   @Test
