@@ -63,12 +63,22 @@ public final class AsyncCall extends GuardedCall {
 
   /**
    * Queues the call, from its caller's thread. Unless it is cancelled or ended first, it is later
-   * started or failed, on another thread and under this one's context class loader.
+   * started or failed on its executor, which is called under this thread's context class loader.
    *
    * @return false if it has been cancelled or ended already
    */
   public boolean startLater(Terms terms, Deferred deferred) {
-    Wait wait = new Wait(deferred);
+    Wait wait;
+    try {
+      wait = new Wait(deferred);
+    } catch (OutOfMemoryError fault) {
+      Faults.report(fault);
+      boolean ours = cancel();
+      if (ours) {
+        start(deferred, 0); // With no memory to wait in, it goes through at once.
+      }
+      return ours;
+    }
     if (!STATE.compareAndSet(this, null, wait)) {
       return false;
     }
@@ -117,6 +127,23 @@ public final class AsyncCall extends GuardedCall {
     }
   }
 
+  private void start(Deferred deferred, long waitedNanos) {
+    try {
+      deferred.start(waitedNanos);
+    } catch (Exception | Error thrown) {
+      call.close();
+      tell(deferred, thrown); // The caller, at whom this would have been thrown, has gone on.
+    }
+  }
+
+  private static void tell(Deferred deferred, Throwable cause) {
+    try {
+      deferred.fail(cause);
+    } catch (Exception | Error fault) {
+      Faults.report(fault);
+    }
+  }
+
   private final class Wait implements Admission.Callback, Runnable {
     private final Deferred deferred;
 
@@ -135,7 +162,7 @@ public final class AsyncCall extends GuardedCall {
       Throwable notTaken = submit(this);
       if (notTaken != null && settle()) {
         call.close();
-        fail(notTaken);
+        tell(deferred, notTaken);
       }
     }
 
@@ -157,18 +184,13 @@ public final class AsyncCall extends GuardedCall {
     @Override
     public void run() {
       if (settle()) {
-        try {
-          deferred.start(waitedNanos);
-        } catch (Exception | Error thrown) {
-          call.close();
-          fail(thrown); // The caller, at whom this would have been thrown, has long gone on.
-        }
+        start(deferred, waitedNanos);
       }
     }
 
     void failOnExecutor(Throwable cause) {
-      if (submit(() -> fail(cause)) != null) {
-        fail(cause);
+      if (submit(() -> tell(deferred, cause)) != null) {
+        tell(deferred, cause);
       }
     }
 
@@ -176,13 +198,6 @@ public final class AsyncCall extends GuardedCall {
       return STATE.compareAndSet(AsyncCall.this, this, SETTLED);
     }
 
-    private void fail(Throwable cause) {
-      try {
-        deferred.fail(cause);
-      } catch (Exception | Error fault) {
-        Faults.report(fault);
-      }
-    }
 
     /** Returns what the executor threw, if it did not take the task. */
     private @Nullable Throwable submit(Runnable task) {
