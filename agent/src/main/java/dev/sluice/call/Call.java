@@ -223,7 +223,7 @@ public final class Call extends PermitSet implements CallView {
   /** Records where, and in which of its thread's tasks, the call is being made. */
   void recordSite() {
     site = new CallSite();
-    task = Threads.taskOf(Thread.currentThread());
+    task = Caller.current().task();
   }
 
   @Override

@@ -1,4 +1,5 @@
 package dev.sluice.call;
+import dev.sluice.support.Threads;
 
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
@@ -22,6 +23,7 @@ public final class Caller {
   private final WeakReference<Thread> thread;
   private final long id;
   private final boolean isTask;
+  private final boolean isPoolWorker;
 
   // Permits are counted in two parts, so that the thread's own changes take no atomic step.
   private int ownHolds;
@@ -40,6 +42,7 @@ public final class Caller {
     this.thread = new WeakReference<>(thread);
     this.id = id;
     isTask = thread == null;
+    isPoolWorker = thread != null && Threads.taskOf(thread) != Threads.UNKNOWN_TASK;
   }
 
   public static Caller current() {
@@ -160,6 +163,11 @@ public final class Caller {
             .anyMatch(
                 frame ->
                     frame.getMethodName().equals("get") && frame.getClassName().endsWith("Future"));
+  }
+
+  /** Which of its pool's tasks the thread itself is running; see {@link Threads#taskOf}. */
+  int task() {
+    return isPoolWorker ? Threads.taskOf(Thread.currentThread()) : Threads.UNKNOWN_TASK;
   }
 
   /** Notes that the thread itself is making a call. Returns whether it is its first. */

@@ -50,6 +50,9 @@ final class Deadlocks {
   }
 
   void inspect(Map<Resource, Stall> stalls, long now) {
+    if (stalls.isEmpty() && lastOverdraft.isEmpty() && lastNesting.isEmpty()) {
+      return;
+    }
     lastOverdraft.values().removeIf(time -> now - time > RECURRENCE);
     expireReserves(now);
     List<Resource> still =

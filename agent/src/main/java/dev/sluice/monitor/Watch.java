@@ -99,9 +99,14 @@ public final class Watch {
     // What returns permits comes first, so that a fault in another inspection cannot stop it.
     Place.wakeStranded();
     leaks.inspect();
-    trackStalls(now);
+    // An idle watch runs too seldom to be compiled, so it skips whatever it can.
+    if (!stalls.isEmpty() || !resources.contended().isEmpty()) {
+      trackStalls(now);
+    }
     measureHeap(now);
-    stalls.values().forEach(stall -> suspects.inspect(stall, now));
+    if (!stalls.isEmpty()) {
+      stalls.values().forEach(stall -> suspects.inspect(stall, now));
+    }
     deadlocks.inspect(stalls, now);
     // A process with only a few pools has no use for the budget, nor for the cost of counting.
     Budget budget =
@@ -114,7 +119,7 @@ public final class Watch {
       if (budget != null) {
         budget.refresh();
       }
-      if (stalls.values().stream().anyMatch(stall -> stall.isBehindOthers(now))) {
+      if (!stalls.isEmpty() && stalls.values().stream().anyMatch(stall -> stall.isBehindOthers(now))) {
         suspects.inspectAll(shortage.holders(), now);
       }
       resources.forgetIdle();
