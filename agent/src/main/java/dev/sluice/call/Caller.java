@@ -1,6 +1,6 @@
 package dev.sluice.call;
-import dev.sluice.support.Threads;
 
+import dev.sluice.support.Threads;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;

@@ -170,6 +170,22 @@ public final class Budget {
     return needed ? 0 : level.lastPart();
   }
 
+  /** From now on, calls that find no room wait to hear {@link #relieved} before they use more. */
+  public synchronized void expectRelief() {
+    rationing.expectRelief();
+  }
+
+  /** Whether calls have found no room for that long, and wait for some to be made. */
+  public synchronized boolean awaitsRelief(long patienceNanos) {
+    return rationing.awaitsRelief() && rationing.shortFor(now()) >= patienceNanos;
+  }
+
+  /** Idle sockets have been closed, and no collection is left to try. */
+  public synchronized void relieved() {
+    rationing.relieved();
+    refresh();
+  }
+
   /** See {@link DescriptorSource#kinds}. Too slow for anything but an alert. */
   public Map<String, Integer> kinds() {
     return source.kinds();

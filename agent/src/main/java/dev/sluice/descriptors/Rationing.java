@@ -13,6 +13,9 @@ final class Rationing {
   /** Time for idle sockets to be closed, and for a collection to show in the count. */
   private static final long STANDSTILL = 250 * Clock.MILLISECOND;
 
+  /** On a busy machine, an eviction and a collection can take longer than a standstill. */
+  private static final long LONGEST_WAIT_FOR_RELIEF = Clock.SECOND;
+
   /** The calls under way may be meant to last, or be waiting for those in line. */
   private static final long BEFORE_ONE_MORE = 500 * Clock.MILLISECOND;
 
@@ -29,6 +32,8 @@ final class Rationing {
   private final Level level;
   private long shortSince = NOT_SHORT;
   private boolean passedMark;
+  private boolean hasReliever;
+  private boolean awaitsRelief;
 
   // The fewest descriptors outside calls in this window and the one before. Idle sockets come and
   // go, so that is what the program itself holds.
@@ -53,6 +58,19 @@ final class Rationing {
   /** For how long calls have been finding no room; 0 if they have not. */
   long shortFor(long now) {
     return shortSince == NOT_SHORT ? 0 : now - shortSince;
+  }
+
+  void expectRelief() {
+    hasReliever = true;
+  }
+
+  /** Whether the monitor has yet to do what it can about the present shortage. */
+  boolean awaitsRelief() {
+    return awaitsRelief;
+  }
+
+  void relieved() {
+    awaitsRelief = false;
   }
 
   boolean hasDemand() {
@@ -95,10 +113,12 @@ final class Rationing {
     }
     if (shortSince == NOT_SHORT) {
       shortSince = now;
+      awaitsRelief = hasReliever;
       fewest = level.outsideSockets();
       fewestBefore = fewest;
     }
-    return now - shortSince >= STANDSTILL && mayExceed(line, held, now);
+    return now - shortSince >= (awaitsRelief ? LONGEST_WAIT_FOR_RELIEF : STANDSTILL)
+        && mayExceed(line, held, now);
   }
 
   /** Relief has had its chance, and there is still no room. */

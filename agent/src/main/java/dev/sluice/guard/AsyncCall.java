@@ -198,7 +198,6 @@ public final class AsyncCall extends GuardedCall {
       return STATE.compareAndSet(AsyncCall.this, this, SETTLED);
     }
 
-
     /** Returns what the executor threw, if it did not take the task. */
     private @Nullable Throwable submit(Runnable task) {
       Thread thread = Thread.currentThread();

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -46,6 +47,7 @@ final class Shortage {
   private final Map<String, Long> reportsDue = new HashMap<>();
 
   private volatile boolean evicting;
+  private boolean evictedForWaiters;
   private long evictedAt = -BETWEEN_EVICTIONS;
   private long holdersDue;
   private long agingDue;
@@ -69,6 +71,7 @@ final class Shortage {
   }
 
   void inspect(Budget budget, Collection<Stall> stalls, long now) {
+    budget.expectRelief();
     ageAccounts(now);
     boolean callsWait = budget.waiting() > 0;
     boolean creationsWait = resources.creations().waiting() > 0;
@@ -87,6 +90,7 @@ final class Shortage {
     if (!wanted && !budget.isInLastPart()) {
       stuckSince = NEVER;
       filledSince = NEVER;
+      evictedForWaiters = false;
       return;
     }
     budget.refresh();
@@ -168,14 +172,24 @@ final class Shortage {
         stuckSince != NEVER
             && now - stuckSince >= STANDSTILL
             && evictedAt < stuckSince + STANDSTILL;
-    if (newStandstill || uncovered > lowest + noticeable || now - evictedAt >= BETWEEN_EVICTIONS) {
+    boolean awaited = budget.awaitsRelief(STANDSTILL);
+    boolean collectable = creationsWait || (wanted && uncovered > budget.mark() / 2);
+    if (awaited && evictedForWaiters && !(collectable && mayYetCollect(noticeable, now))) {
+      budget.relieved();
+    }
+    boolean firstForWaiters = awaited && !evictedForWaiters;
+    evictedForWaiters = awaited;
+    if (firstForWaiters
+        || newStandstill
+        || uncovered > lowest + noticeable
+        || now - evictedAt >= BETWEEN_EVICTIONS) {
       lowest = uncovered;
       evictedAt = now;
-      evict(budget.idleAllowance(STANDSTILL), now);
-    } else if ((creationsWait || (wanted && uncovered > budget.mark() / 2))
+      evict(budget, now);
+    } else if (collectable
         && backoff.isDue(now)
         && gcRequests.isAvailable()
-        && resources.owners().mayBeCollectable() >= Math.max(FEW_COLLECTABLE, noticeable)) {
+        && hasCollectables(noticeable)) {
       // Dropped clients and unread responses give their sockets back only when collected.
       uncoveredAtCollection = uncovered;
       closedAtCollection = resources.owners().closed();
@@ -183,14 +197,27 @@ final class Shortage {
     }
   }
 
+  private boolean hasCollectables(int noticeable) {
+    return resources.owners().mayBeCollectable() >= Math.max(FEW_COLLECTABLE, noticeable);
+  }
+
+  /** Whether a collection is due, under way or just over, and could free descriptors. */
+  private boolean mayYetCollect(int noticeable, long now) {
+    return (gcRequests.isResting() || (gcRequests.isAvailable() && backoff.isDue(now)))
+        && hasCollectables(noticeable);
+  }
+
   /** On another thread, since closing a TLS socket can block. */
-  private void evict(int allowance, long now) {
+  private void evict(Budget budget, long now) {
+    int allowance = budget.idleAllowance(STANDSTILL);
+    int mostSpared = allowance == 0 ? budget.mark() / 2 : Integer.MAX_VALUE;
     evicting = true;
     try {
       executor.execute(
           () -> {
             try {
-              resources.evictors().closeIdle(beyondWhatIsWorthKeeping(allowance, now));
+              resources.evictors().closeIdle(beyondWhatIsWorthKeeping(allowance, mostSpared, now));
+
             } finally {
               evicting = false;
             }
@@ -201,15 +228,21 @@ final class Shortage {
     }
   }
 
-  /** Spares each origin's first so many idle sockets, whichever clients have them. */
-  private Predicate<String> beyondWhatIsWorthKeeping(int allowance, long now) {
+  /**
+   * Spares each origin's first so many idle sockets, whichever clients have them.
+   *
+   * @param mostSpared bounds the total, since many origins that keep one each can fill the budget
+   */
+  private Predicate<String> beyondWhatIsWorthKeeping(int allowance, int mostSpared, long now) {
     Map<String, Account> accounts = new HashMap<>();
     withSockets().forEach(resource -> accounts.put(resource.name(), resource.account()));
     Map<String, Integer> seen = new HashMap<>();
+    AtomicInteger spared = new AtomicInteger();
     return origin -> {
       Account account = accounts.get(origin);
       return account == null
-          || seen.merge(origin, 1, Integer::sum) > account.socketsWorthKeeping(allowance, now);
+          || seen.merge(origin, 1, Integer::sum) > account.socketsWorthKeeping(allowance, now)
+          || spared.incrementAndGet() > mostSpared;
     };
   }
 

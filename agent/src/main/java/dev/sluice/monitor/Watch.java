@@ -119,7 +119,8 @@ public final class Watch {
       if (budget != null) {
         budget.refresh();
       }
-      if (!stalls.isEmpty() && stalls.values().stream().anyMatch(stall -> stall.isBehindOthers(now))) {
+      if (!stalls.isEmpty()
+          && stalls.values().stream().anyMatch(stall -> stall.isBehindOthers(now))) {
         suspects.inspectAll(shortage.holders(), now);
       }
       resources.forgetIdle();

@@ -82,6 +82,42 @@ class ShortageTest implements Admission.Callback {
   }
 
   @Test
+  void manyOriginsThatKeepOneSocketEachCannotFillTheBudget() {
+    Set<String> idle = new HashSet<>();
+    resources.evictors().add(idle::removeIf);
+    for (int visit = 0; visit < 400; visit++) {
+      Call call = resources.call(Kind.HTTP, "http://origin" + visit % 200 + ":80");
+      assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
+      call.succeed();
+      idle.add(call.resource().name());
+    }
+    Call waiter = waitForADescriptor();
+    look(12);
+    assertThat(idle).hasSize(resources.budget().mark() / 2);
+    waiter.close();
+  }
+
+  @Test
+  void noCallGoesPastTheMarkWhileIdleSocketsAreStillBeingClosed() {
+    List<Runnable> unstarted = new ArrayList<>();
+    Watch slow = new Watch(resources, unstarted::add, garbage);
+    resources.budget().refresh();
+    slow.inspect();
+    Call waiter = waitForADescriptor();
+    for (int look = 0; look < 50; look++) {
+      clock.advanceMillis(15);
+      slow.inspect();
+    }
+    assertThat(unstarted).isNotEmpty();
+    assertThat(resources.budget().promised()).isZero();
+
+    clock.advanceMillis(300);
+    slow.inspect();
+    assertThat(resources.budget().promised()).as("a second is the most").isOne();
+    waiter.close();
+  }
+
+  @Test
   void aCollectionNeedsSomethingThatCouldBeCollected() {
     Call holder = resources.call(Kind.HTTP, "http://shop:80");
     assertThat(holder.tryAdmit(Conditions.DEFAULT)).isTrue();
