@@ -15,6 +15,9 @@ public final class Account {
   private static final long USED_LATELY = 10 * Clock.SECOND;
   private static final long LEAKED_LATELY = 600 * Clock.SECOND;
 
+  /** An asynchronous client can put a socket back in its pool a little after its call has ended. */
+  private static final long TIME_TO_REUSE = 50 * Clock.MILLISECOND;
+
   /** Among many calls that have been answered, this many that have not are no sign of a hang. */
   private static final int FEW_UNANSWERED = 8;
 
@@ -34,6 +37,7 @@ public final class Account {
   private volatile long answeredAt = NEVER;
   private volatile long leakedAt = NEVER;
   private volatile long reusedAt = NEVER;
+  private volatile long linedUpAt = NEVER;
   private volatile boolean succeeded;
   private volatile boolean failed;
 
@@ -101,7 +105,7 @@ public final class Account {
    */
   public int socketsWorthKeeping(int least, long now) {
     int inUse = Math.max(peak, earlierPeak);
-    if (lines != null && now - reusedAt > ANSWERED_LATELY) {
+    if (lines != null && now - linedUpAt > TIME_TO_REUSE && now - reusedAt > ANSWERED_LATELY) {
       return 0; // They are other clients', or its waiters would have had them.
     }
     return calledAgain || now < steadyUntil ? Math.max(least, inUse) : 0;
@@ -210,6 +214,7 @@ public final class Account {
     Map<OpenSockets, SocketLine> own = lines;
     if (own == null) {
       own = new LinkedHashMap<>();
+      linedUpAt = budget.now();
       lines = own;
     }
     own.putIfAbsent(line.sockets, line);

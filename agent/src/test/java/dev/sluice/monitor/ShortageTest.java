@@ -82,6 +82,23 @@ class ShortageTest implements Admission.Callback {
   }
 
   @Test
+  void socketsAreKeptForAWaiterThatHasOnlyJustArrived() {
+    Set<String> idle = new HashSet<>(Set.of("http://shop:80"));
+    resources.evictors().add(idle::removeIf);
+    for (int calls = 0; calls < 2; calls++) {
+      Call call = resources.call(Kind.HTTP, "http://shop:80");
+      assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
+      call.succeed();
+    }
+    Call waiter = waitForADescriptor();
+    look(2);
+    assertThat(idle).isNotEmpty();
+    look(10);
+    assertThat(idle).as("they must be another client's").isEmpty();
+    waiter.close();
+  }
+
+  @Test
   void manyOriginsThatKeepOneSocketEachCannotFillTheBudget() {
     Set<String> idle = new HashSet<>();
     resources.evictors().add(idle::removeIf);
