@@ -53,7 +53,8 @@ final class PrivateLoader extends ClassLoader {
         return loaded;
       }
       try (InputStream in = jar.getInputStream(entry)) {
-        byte[] bytes = in.readAllBytes();
+        // Reading to the end would cost a 16 KiB buffer for each of some 800 classes.
+        byte[] bytes = in.readNBytes((int) entry.getSize());
         return defineClass(name, bytes, 0, bytes.length, domain);
       } catch (IOException e) {
         throw new ClassNotFoundException(name, e);
