@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Admission {
   /** Hears how the wait of an asynchronous call ended. */
   public interface Callback {
-    /** After a fault in Sluice the call is closed, and the call is to go ahead all the same. */
+    /** After a fault in Sluice it has no permit, and is to go ahead all the same. */
     void admitted(long waitedNanos);
 
     /** The call is already closed. */
