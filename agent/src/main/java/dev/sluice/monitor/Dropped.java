@@ -9,7 +9,7 @@ import dev.sluice.support.Faults;
 import java.util.Arrays;
 import java.util.concurrent.Executor;
 
-/** A call whose handle is gone, from the proof until its call ends. */
+/** A call whose handle is gone, from the proof until it ends. */
 final class Dropped {
   /** How long a server has to say whether the session holds a lock. */
   static final long ANSWER_WITHIN = 5 * Clock.SECOND;
