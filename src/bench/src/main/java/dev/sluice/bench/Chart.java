@@ -42,7 +42,7 @@ final class Chart {
           "<text x='%.0f' y='%d'>%s× %s</text>",
           BARS_X + Math.max(width, GOAL_WIDTH) + 8,
           y + 14,
-          Row.number(row.ratio()),
+          row.ratioText(),
           row.peerName());
     }
     add(svg, "<path d='M%d 24V%d' stroke='black'/></svg>", BARS_X + GOAL_WIDTH, height - 16);

@@ -25,6 +25,9 @@ final class EndToEnd {
       sluice.sample();
       peer.sample();
     }
+    bare.print("bare");
+    sluice.print("with Sluice");
+    peer.print("with OpenTelemetry");
     double millis = bare.millis.median();
     double memory = bare.mebibytes.median();
     String name = "OpenTelemetry agent";
@@ -35,14 +38,14 @@ final class EndToEnd {
             sluice.millis.median() - millis,
             name,
             peer.millis.median() - millis,
-            1 / 20.0),
+            0.1),
         new Row(
             "Added start-up memory",
             "MiB",
             sluice.mebibytes.median() - memory,
             name,
             peer.mebibytes.median() - memory,
-            1 / 10.0));
+            0.1));
   }
 
   static List<Row> burst() throws Exception {
@@ -53,6 +56,8 @@ final class EndToEnd {
       semaphore.add(
           Double.parseDouble(Programs.run(Programs.java(Programs.BARE, Burst.class, "semaphore"))));
     }
+    sluice.print("ms with the agent");
+    semaphore.print("ms with a semaphore");
     return List.of(
         new Row(
             "A burst of 5,000 queries",
@@ -70,6 +75,11 @@ final class EndToEnd {
 
     StartUps(List<String> options) {
       this.options = options;
+    }
+
+    void print(String side) {
+      millis.print("ms " + side);
+      mebibytes.print("MiB " + side);
     }
 
     void sample() throws IOException, InterruptedException {

@@ -26,8 +26,15 @@ record Row(String work, String unit, double sluice, String peerName, double peer
         "| " + work,
         number(sluice) + " " + unit,
         peerName + ": " + number(peer) + " " + unit,
-        number(ratio()),
+        ratioText(),
         verdict + " |");
+  }
+
+  /** Near 1, two decimals could not tell a goal that is reached from one that is missed. */
+  String ratioText() {
+    return Math.abs(ratio() - 1) < 0.1
+        ? String.format(Locale.ROOT, "%.3f", ratio())
+        : number(ratio());
   }
 
   static String number(double value) {
