@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.BenchmarkResult;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -26,8 +27,8 @@ final class Micro {
 
   private Micro() {}
 
-  static List<Row> borrow() throws RunnerException {
-    String work = "HikariCP borrow and return";
+  static List<Row> flood() throws RunnerException {
+    String work = "HikariCP borrow and return in a flood";
     Cost bare = run(options(BorrowBenchmark.class, "borrow", Programs.BARE));
     Cost sluice = run(options(BorrowBenchmark.class, "borrow", Programs.SLUICE));
     Cost own =
@@ -93,8 +94,13 @@ final class Micro {
 
   static Cost run(ChainedOptionsBuilder options) throws RunnerException {
     RunResult result = new Runner(options.build()).runSingle();
+    Samples nanos = new Samples();
+    for (BenchmarkResult fork : result.getBenchmarkResults()) {
+      fork.getIterationResults().forEach(one -> nanos.add(one.getPrimaryResult().getScore()));
+    }
+    nanos.print("ns for " + result.getPrimaryResult().getLabel());
     return new Cost(
-        result.getPrimaryResult().getStatistics().getPercentile(50),
+        nanos.median(),
         Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
             .getStatistics()
             .getPercentile(50));

@@ -16,7 +16,7 @@ final class Postgres implements AutoCloseable {
       port = free.getLocalPort();
     }
     run("initdb", "-D", folder, "--username=bench", "--auth=trust", "--no-sync");
-    String options = "-h 127.0.0.1 -k '' -p " + port;
+    String options = "-h 127.0.0.1 -k '' -c max_connections=300 -p " + port;
     run("pg_ctl", "start", "-w", "-D", folder, "-l", folder + "/log", "-o", options);
   }
 

@@ -3,6 +3,8 @@ package dev.sluice.bench;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,12 +31,42 @@ final class Programs {
   private Programs() {}
 
   static List<String> java(List<String> options, Class<?> main, String... arguments) {
+    return command(options, List.of("-cp", CLASS_PATH, main.getName()), arguments);
+  }
+
+  /** As {@link #java}, with Micrometer and its Prometheus registry on the class path too. */
+  static List<String> javaWithMeters(List<String> options, Class<?> main, String... arguments)
+      throws IOException {
+    StringBuilder classPath = new StringBuilder(CLASS_PATH);
+    try (DirectoryStream<Path> jars =
+        Files.newDirectoryStream(TARGET.resolve("lib"), "{micrometer,prometheus,Hdr,Latency}*")) {
+      jars.forEach(jar -> classPath.append(File.pathSeparator).append(jar));
+    }
+    return command(options, List.of("-cp", classPath.toString(), main.getName()), arguments);
+  }
+
+  /** The jar's path is relative to {@link #TARGET}. */
+  static List<String> javaJar(List<String> options, String jar) {
+    return command(options, List.of("-jar", TARGET.resolve(jar).toString()));
+  }
+
+  private static List<String> command(
+      List<String> options, List<String> program, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(options);
-    command.addAll(List.of("-cp", CLASS_PATH, main.getName()));
+    command.addAll(program);
     command.addAll(List.of(arguments));
     return command;
+  }
+
+  /** Waits for the next line that a program prints. */
+  static String readLine(Process process) throws IOException {
+    String line = process.inputReader(StandardCharsets.UTF_8).readLine();
+    if (line == null) {
+      throw new IOException("A program ended early; see " + TARGET.resolve("errors.log"));
+    }
+    return line;
   }
 
   static Process start(List<String> command) throws IOException {

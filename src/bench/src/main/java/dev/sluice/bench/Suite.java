@@ -1,5 +1,6 @@
 package dev.sluice.bench;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,10 +21,12 @@ public final class Suite {
 
   public static void main(String[] args) throws Exception {
     Map<String, Callable<List<Row>>> measurements = new LinkedHashMap<>();
-    measurements.put("borrow", Micro::borrow);
+    measurements.put("spring", SpringServices::measure);
+    measurements.put("borrow", OrdinaryBorrows::measure);
+    measurements.put("flood", Micro::flood);
+    measurements.put("startup", EndToEnd::startUp);
     measurements.put("gate", Micro::gate);
     measurements.put("crowd", Micro::crowd);
-    measurements.put("startup", EndToEnd::startUp);
     measurements.put("service", Services::measure);
     measurements.put("burst", EndToEnd::burst);
     measurements.put("scale", Scale::measure);
@@ -42,16 +45,22 @@ public final class Suite {
       System.err.println("Measuring " + measurement.getKey());
       ProcessorTime before = ProcessorTime.read();
       rows.addAll(measurement.getValue().call());
+      write(rows); // A later failure must not lose these.
       double stolen = ProcessorTime.read().shareStolenSince(before);
       if (stolen > MOST_STOLEN) {
         System.err.printf(
             Locale.ROOT, "  The host withheld %.0f%% of the time: measure again.%n", 100 * stolen);
       }
     }
+    System.out.print(write(rows));
+  }
+
+  /** Returns the table. */
+  private static String write(List<Row> rows) throws IOException {
     String table =
         rows.stream().map(Row::markdown).collect(Collectors.joining("\n", HEADING, "\n"));
-    System.out.print(table);
     Files.writeString(Programs.TARGET.resolve("results.md"), table);
     Files.writeString(Programs.TARGET.resolve("results.svg"), Chart.svg(rows));
+    return table;
   }
 }
