@@ -70,7 +70,10 @@ public final class Uses {
       case "jetty" -> Jetty.use(origin);
       default ->
           use(
-              (Client) Class.forName("app.contract." + library).getConstructor().newInstance(),
+              Class.forName("app.contract." + library)
+                  .asSubclass(Client.class)
+                  .getConstructor()
+                  .newInstance(),
               origin);
     }
     return null;
