@@ -196,6 +196,7 @@
         <module>src/it-apps/spring-boot-4</module>
         <module>src/stress</module>
         <module>src/bench</module>
+        <module>src/bench/spring</module>
       </modules>
     </profile>
     <!-- What src/stress/run builds. -->
