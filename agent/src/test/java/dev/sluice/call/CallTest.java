@@ -81,13 +81,13 @@ class CallTest {
         queue(call(), Conditions.DEFAULT.withTimeout(TestClock.SECOND));
 
     process.open = 240;
-    clock.advanceMillis(600);
+    clock.advanceMillis(800);
     holder.succeed();
     while (resources.budget().waiting() == 0) {
       assertThat(outcome).isNotDone();
       Thread.onSpinWait();
     }
-    clock.advanceMillis(400);
+    clock.advanceMillis(200); // Too short for the call to be given the headroom.
 
     assertThat(((Rejection) outcome.get(30, SECONDS)).getMessage())
         .contains("descriptors are short");
