@@ -88,14 +88,16 @@ final class Rationing {
   void survey(Collection<SocketLine> lines, long now) {
     demand = 0;
     newcomers = 0;
+    boolean anyWaits = false;
     for (SocketLine line : lines) {
       int waiting = line.waiting();
+      anyWaits |= waiting > 0;
       if (waiting > 0 && !line.account.isSilent(now)) {
         demand += waiting;
         newcomers += line.account.held() == 0 ? 1 : 0;
       }
     }
-    if (lines.isEmpty() && level.taken() < level.mark() - level.lastPart() - level.headroom()) {
+    if (!anyWaits && level.taken() < level.mark() - level.lastPart() - level.headroom()) {
       shortSince = NOT_SHORT;
     }
     if (now >= windowEnd) {

@@ -84,6 +84,7 @@ final class Shortage {
       backoff.foundSomething(); // What earlier collections found says nothing of these clients.
     }
     creationsWaited = creationsWait;
+    creditCollection(budget, creationsWait);
     if (creationsWait && backoff.isDue(now) && gcRequests.isResting()) {
       resources.creations().expectRelief();
     }
@@ -151,19 +152,29 @@ final class Shortage {
     }
   }
 
-  private void relieve(Budget budget, boolean wanted, boolean creationsWait, long now) {
-    int uncovered = budget.uncovered();
-    int noticeable = Math.max(4, budget.mark() / 32);
-    lowest = Math.min(lowest, uncovered);
+  /** Resets the back-off if the last collection has helped, even so well that nothing is short. */
+  private void creditCollection(Budget budget, boolean creationsWait) {
+    if (uncoveredAtCollection == 0) {
+      return;
+    }
+    int noticeable = noticeable(budget);
     // New clients can take the place of collected ones between two looks at the count.
     boolean clientsEnded =
-        creationsWait
-            && uncoveredAtCollection > 0
-            && resources.owners().closed() - closedAtCollection > noticeable;
-    if (clientsEnded || uncovered < uncoveredAtCollection - noticeable) {
+        creationsWait && resources.owners().closed() - closedAtCollection > noticeable;
+    if (clientsEnded || budget.uncovered() < uncoveredAtCollection - noticeable) {
       uncoveredAtCollection = 0;
       backoff.foundSomething();
     }
+  }
+
+  private static int noticeable(Budget budget) {
+    return Math.max(4, budget.mark() / 32);
+  }
+
+  private void relieve(Budget budget, boolean wanted, boolean creationsWait, long now) {
+    int uncovered = budget.uncovered();
+    int noticeable = noticeable(budget);
+    lowest = Math.min(lowest, uncovered);
     if (evicting) {
       return;
     }
@@ -203,8 +214,11 @@ final class Shortage {
 
   /** Whether a collection is due, under way or just over, and could free descriptors. */
   private boolean mayYetCollect(int noticeable, long now) {
-    return (gcRequests.isResting() || (gcRequests.isAvailable() && backoff.isDue(now)))
-        && hasCollectables(noticeable);
+    if (gcRequests.isResting()) {
+      // What a collection has found is no longer counted, but its sockets close a little later.
+      return uncoveredAtCollection > 0 || hasCollectables(noticeable);
+    }
+    return gcRequests.isAvailable() && backoff.isDue(now) && hasCollectables(noticeable);
   }
 
   /** On another thread, since closing a TLS socket can block. */

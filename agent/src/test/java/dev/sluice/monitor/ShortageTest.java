@@ -9,6 +9,8 @@ import dev.sluice.call.Call;
 import dev.sluice.call.Conditions;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resources;
+import dev.sluice.descriptors.OpenSockets;
+import dev.sluice.descriptors.SocketLine;
 import dev.sluice.descriptors.TestDescriptors;
 import dev.sluice.settings.Kind;
 import dev.sluice.settings.Settings;
@@ -96,6 +98,36 @@ class ShortageTest implements Admission.Callback {
     look(10);
     assertThat(idle).as("they must be another client's").isEmpty();
     waiter.close();
+  }
+
+  @Test
+  void shortageThatComesBackAtOnceMakesCallsWaitAgain() {
+    Call first = waitForADescriptor();
+    look(25);
+    first.close();
+    SocketLine unused = first.resource().account().lineFor(OpenSockets.NONE); // Not yet dropped.
+    descriptors.open = 24;
+    clock.advanceMillis(15);
+    resources.budget().refresh();
+
+    waitForADescriptor().close();
+  }
+
+  @Test
+  void collectionThatEndsAShortageDoesNotPutOffTheNext() {
+    resources.owners().countUnreadWith(() -> 100);
+    for (int shortage = 1; shortage <= 4; shortage++) {
+      Call waiter = waitForADescriptor();
+      for (int look = 0; look < 12 && garbage.collections < shortage; look++) {
+        look();
+      }
+      assertThat(garbage.collections).isEqualTo(shortage);
+      waiter.close();
+      descriptors.open = 24;
+      clock.advanceMillis(15);
+      resources.budget().refresh();
+      look();
+    }
   }
 
   @Test
