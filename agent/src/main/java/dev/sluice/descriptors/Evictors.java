@@ -3,8 +3,6 @@ package dev.sluice.descriptors;
 import dev.sluice.support.Faults;
 import dev.sluice.support.IdentityTable;
 import java.lang.ref.WeakReference;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 
 /** Each library's way to close its idle sockets, used when descriptors run short. */
@@ -20,12 +18,7 @@ public final class Evictors {
     void closeIdle(Predicate<String> mayClose);
   }
 
-  private final List<Evictor> all = new CopyOnWriteArrayList<>();
   private final IdentityTable<WeakReference<Evictor>> weak = new IdentityTable<>();
-
-  public void add(Evictor evictor) {
-    all.add(evictor);
-  }
 
   /** An evictor leads to its application's classes, so its owner must keep it alive. */
   public void addWeakly(Evictor evictor) {
@@ -33,7 +26,6 @@ public final class Evictors {
   }
 
   public void closeIdle(Predicate<String> mayClose) {
-    all.forEach(evictor -> Faults.contain(() -> evictor.closeIdle(mayClose)));
     for (WeakReference<Evictor> known : weak.values()) {
       Evictor evictor = known.get();
       if (evictor != null) {

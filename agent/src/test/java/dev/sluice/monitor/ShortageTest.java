@@ -9,6 +9,7 @@ import dev.sluice.call.Call;
 import dev.sluice.call.Conditions;
 import dev.sluice.call.Rejection;
 import dev.sluice.call.Resources;
+import dev.sluice.descriptors.Evictors;
 import dev.sluice.descriptors.OpenSockets;
 import dev.sluice.descriptors.SocketLine;
 import dev.sluice.descriptors.TestDescriptors;
@@ -37,18 +38,17 @@ class ShortageTest implements Admission.Callback {
           new TestHeap());
   private final TestGarbage garbage = new TestGarbage();
   private final Watch watch = new Watch(resources, Runnable::run, garbage);
+  private final List<Evictors.Evictor> evictors = new ArrayList<>();
   private int evictions;
 
   @Test
   void idleSocketsThatPileUpAgainUnseenAreClosedBeforeAnyCallIsLetThrough() {
     int few = descriptors.open;
-    resources
-        .evictors()
-        .add(
-            mayClose -> {
-              evictions++;
-              descriptors.open = few;
-            });
+    addEvictor(
+        mayClose -> {
+          evictions++;
+          descriptors.open = few;
+        });
     for (int shortage = 1; shortage <= 2; shortage++) {
       Call waiter = waitForADescriptor();
       for (int look = 0; look < 60 && evictions < shortage; look++) {
@@ -67,7 +67,7 @@ class ShortageTest implements Admission.Callback {
   void theSocketsOfAnOriginInSteadyUseAreClosedLast() {
     Set<String> closed = new HashSet<>();
     List<String> origins = List.of("http://once:80", "http://steady:80");
-    resources.evictors().add(mayClose -> origins.stream().filter(mayClose).forEach(closed::add));
+    addEvictor(mayClose -> origins.stream().filter(mayClose).forEach(closed::add));
     for (String origin : List.of("http://once:80", "http://steady:80", "http://steady:80")) {
       Call call = resources.call(Kind.HTTP, origin);
       assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
@@ -86,7 +86,7 @@ class ShortageTest implements Admission.Callback {
   @Test
   void socketsAreKeptForAWaiterThatHasOnlyJustArrived() {
     Set<String> idle = new HashSet<>(Set.of("http://shop:80"));
-    resources.evictors().add(idle::removeIf);
+    addEvictor(idle::removeIf);
     for (int calls = 0; calls < 2; calls++) {
       Call call = resources.call(Kind.HTTP, "http://shop:80");
       assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
@@ -133,7 +133,7 @@ class ShortageTest implements Admission.Callback {
   @Test
   void manyOriginsThatKeepOneSocketEachCannotFillTheBudget() {
     Set<String> idle = new HashSet<>();
-    resources.evictors().add(idle::removeIf);
+    addEvictor(idle::removeIf);
     for (int visit = 0; visit < 400; visit++) {
       Call call = resources.call(Kind.HTTP, "http://origin" + visit % 200 + ":80");
       assertThat(call.tryAdmit(Conditions.DEFAULT)).isTrue();
@@ -191,7 +191,7 @@ class ShortageTest implements Admission.Callback {
           task.run();
         };
     Watch starved = new Watch(resources, once, garbage);
-    resources.evictors().add(mayClose -> evictions++);
+    addEvictor(mayClose -> evictions++);
     Call waiter = waitForADescriptor();
     for (int look = 0; look < 12; look++) {
       clock.advanceMillis(15);
@@ -206,6 +206,12 @@ class ShortageTest implements Admission.Callback {
 
   @Override
   public void rejected(Rejection rejection) {}
+
+  /** Keeps it alive, as an adapter's scope does. */
+  private void addEvictor(Evictors.Evictor evictor) {
+    evictors.add(evictor);
+    evictors.forEach(resources.evictors()::addWeakly);
+  }
 
   private Call waitForADescriptor() {
     descriptors.open = resources.budget().mark();
