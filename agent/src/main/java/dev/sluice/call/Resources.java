@@ -215,6 +215,14 @@ public final class Resources {
     return byName.values();
   }
 
+  /** Every open call to an origin or an unpooled database. It takes a look at each resource. */
+  public List<CallView> socketHolders() {
+    return all().stream()
+        .filter(resource -> !resource.isPool() && resource.gate().active() > 0)
+        .flatMap(resource -> resource.holders().stream())
+        .toList();
+  }
+
   /** Resources that calls are waiting for. Only the watch prunes it. */
   public BusySet<Resource> contended() {
     return contended;

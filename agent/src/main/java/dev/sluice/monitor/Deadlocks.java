@@ -80,10 +80,7 @@ final class Deadlocks {
       return List.of();
     }
     capsDue = now + BETWEEN_LOOKS_AT_CAPS;
-    return resources.all().stream()
-        .filter(resource -> !resource.isPool() && resource.gate().active() > 0)
-        .flatMap(resource -> resource.holders().stream())
-        .toList();
+    return resources.socketHolders();
   }
 
   private void resolve(Cycle cycle, List<Stall> stalls, long now) {

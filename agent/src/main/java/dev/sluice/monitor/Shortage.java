@@ -1,7 +1,6 @@
 package dev.sluice.monitor;
 
 import dev.sluice.alert.Alert;
-import dev.sluice.call.CallView;
 import dev.sluice.call.Resource;
 import dev.sluice.call.Resources;
 import dev.sluice.descriptors.Account;
@@ -102,16 +101,8 @@ final class Shortage {
     }
     if (callsWait && now >= holdersDue) {
       holdersDue = now + BETWEEN_HOLDER_LOOKS;
-      suspects.inspectAll(holders(), now);
+      suspects.inspectAll(resources.socketHolders(), now);
     }
-  }
-
-  /** Every call that holds a descriptor. */
-  List<CallView> holders() {
-    return withSockets()
-        .filter(resource -> resource.gate().active() > 0)
-        .flatMap(resource -> resource.holders().stream())
-        .toList();
   }
 
   private Stream<Resource> withSockets() {

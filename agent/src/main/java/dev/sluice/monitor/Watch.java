@@ -121,7 +121,7 @@ public final class Watch {
       }
       if (!stalls.isEmpty()
           && stalls.values().stream().anyMatch(stall -> stall.isBehindOthers(now))) {
-        suspects.inspectAll(shortage.holders(), now);
+        suspects.inspectAll(resources.socketHolders(), now);
       }
       resources.forgetIdle();
       for (Resource resource : resources.all()) {
